@@ -1,0 +1,26 @@
+"""A fast abstractive summarizer that keeps to the names and numbers of its source."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from nutgraf.errors import InputError, ModelError, NutgrafError
+
+if TYPE_CHECKING:
+    from nutgraf.summarizer import Summarizer, summarize
+    from nutgraf.summary import Summary
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "ModelError", "NutgrafError", "Summarizer", "Summary", "summarize"]
+
+# Imported on first use, so that `import nutgraf` and `nutgraf --help` stay quick.
+_MODULE_OF = {"Summarizer": "summarizer", "summarize": "summarizer", "Summary": "summary"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'nutgraf' has no attribute {name!r}")
+    return getattr(import_module(f"nutgraf.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

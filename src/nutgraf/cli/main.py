@@ -1,0 +1,36 @@
+"""The entry point: commands, notes on standard error, and exit codes."""
+
+import logging
+import os
+import sys
+
+import click
+
+from nutgraf import __version__
+from nutgraf.cli.summarize import summarize
+from nutgraf.errors import NutgrafError
+
+BAD_INPUT = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="nutgraf")
+def nutgraf() -> None:
+    """Summaries that keep to the names and numbers of their source."""
+
+
+nutgraf.add_command(summarize)
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    notes = logging.getLogger("nutgraf")
+    notes.addHandler(logging.StreamHandler())
+    notes.setLevel(logging.INFO)
+    try:
+        nutgraf(prog_name="nutgraf")
+    except NutgrafError as error:
+        click.echo(f"nutgraf: {error}", err=True)
+        sys.exit(BAD_INPUT)

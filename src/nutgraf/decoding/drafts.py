@@ -1,0 +1,34 @@
+"""Guessing the next tokens by copying from the source. The search verifies every guess."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nutgraf.decoding.constraint import Tokens
+
+# Tokens to draft after a match of 0, 1, 2 and more tokens. Each costs about a tenth of a pass.
+_DRAFT_LENGTHS = (0, 3, 7, 7, 11)
+_LONGEST_MATCH = 12
+
+
+class SourceDrafts:
+    def __init__(self, source: Sequence[int]) -> None:
+        self._source = tuple(source)
+        self._places: dict[int, list[int]] = defaultdict(list)
+        for place, token in enumerate(source[:-1]):
+            self._places[token].append(place)
+
+    def __call__(self, tokens: Tokens) -> Tokens:
+        """What follows the longest ending of `tokens` that the source has."""
+        matched, place = max(
+            ((self._match(tokens, place), -place) for place in self._places.get(tokens[-1], ())),
+            default=(0, 0),
+        )
+        length = _DRAFT_LENGTHS[min(matched, len(_DRAFT_LENGTHS) - 1)]
+        return self._source[1 - place : 1 - place + length]
+
+    def _match(self, tokens: Tokens, place: int) -> int:
+        limit = min(_LONGEST_MATCH, len(tokens), place + 1)
+        length = 1
+        while length < limit and tokens[-1 - length] == self._source[place - length]:
+            length += 1
+        return length

@@ -1,0 +1,64 @@
+"""The guard as a constraint: names and numbers token by token, support sentence by sentence."""
+
+from collections.abc import Sequence
+
+from nutgraf.decoding.constraint import Fault, Tokens, Verdict
+from nutgraf.decoding.transcript import Transcript
+from nutgraf.documents.sentences import has_ending
+from nutgraf.grounding.alignment import Alignment
+from nutgraf.grounding.support import Judge, Support
+from nutgraf.model.vocabulary import Vocabulary
+
+
+class Guard:
+    """`earlier` holds the sentences that the summary had before this search."""
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        judge: Judge,
+        vocabulary: Vocabulary,
+        *,
+        end_token: int,
+        earlier: Sequence[Alignment] = (),
+    ) -> None:
+        self._transcript = transcript
+        self._judge = judge
+        self._special = vocabulary.special
+        self._end_token = end_token
+        self._earlier = earlier
+        self._judged: dict[tuple[str, ...], Support] = {}
+
+    def review(self, tokens: Tokens, token: int) -> Verdict | Fault:
+        before = self._transcript.progress(tokens)
+        after = self._transcript.progress((*tokens, token))
+        if token == self._end_token:
+            if not has_ending(before.current):
+                return Verdict.BLOCK
+        elif token in self._special:
+            return Verdict.ALLOW if len(tokens) == 1 else Verdict.BLOCK
+        if len(after.finished) > len(before.finished):
+            support = self._support(after.finished)
+            if support.objection:
+                return Fault(before.start, self._transcript.position(tokens, support.blamed_offset))
+        spelt = after.current.rstrip("\ufffd")
+        is_spaced_oddly = "  " in spelt or any(c.isspace() and c != " " for c in spelt[-4:])
+        if is_spaced_oddly or not self._judge.lexicon.can_continue(spelt):
+            return Verdict.BLOCK
+        return Verdict.ALLOW
+
+    def dead_end(self, tokens: Tokens) -> Fault:
+        progress = self._transcript.progress(tokens)
+        if has_ending(progress.current):
+            support = self._support(tuple(self._transcript.sentences(tokens)))
+            if not support.objection:
+                return Fault(len(tokens))
+        last_word = progress.current.rstrip().rfind(" ") + 1
+        return Fault(progress.start, self._transcript.position(tokens, last_word))
+
+    def _support(self, sentences: tuple[str, ...]) -> Support:
+        """Of the last of the sentences."""
+        if sentences not in self._judged:
+            own = [self._support(sentences[:count]).alignment for count in range(1, len(sentences))]
+            self._judged[sentences] = self._judge(sentences[-1], [*self._earlier, *own])
+        return self._judged[sentences]

@@ -1,0 +1,20 @@
+"""How a search runs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings:
+    """The meanings are those of transformers' `generate`: lengths count the start token."""
+
+    start_token: int
+    end_token: int
+    forced_first_token: int | None = None
+    forces_end: bool = False
+    """True if the token at `max_length` is the end token, whatever the model says."""
+    beams: int = 1
+    min_length: int = 0
+    max_length: int = 142
+    length_penalty: float = 1.0
+    no_repeat_ngram: int = 0
+    early_stopping: bool = False

@@ -1,0 +1,1 @@
+"""Texts and tables in and out; sentences and words with offsets."""

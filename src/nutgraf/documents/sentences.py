@@ -1,0 +1,134 @@
+"""Splitting a text into sentences: by its layout first, then with nupunkt."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+
+import nupunkt
+
+from nutgraf.documents.english import ABBREVIATIONS
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"[^\r\n\f\u2028\u2029]+")
+_BULLET = re.compile(r"\s*(?:[-*•◦▪‣–>]|#+|\d{1,2}[.)])\s+")
+_LABEL = re.compile(r"\s*(?:\[[^\]]{1,25}\]\s*)?([^\W\d][\w.'’()-]*(?: [\w.'’()-]+){0,2}) ?:\s")
+_DATELINE = re.compile(
+    r"\s*(?:(?:[A-Z][\w.'’-]*,? ){0,5}\((?:CNN|AP|AFP|UPI|Reuters)[\w. ]{0,12}\)\s*(?:--?|[–—])?"
+    r"|[A-Z][A-Z. ]{3,25}(?:, [A-Z][\w. ]{1,20})?(?:\([\w. ]{2,20}\) )?(?:--|[–—]) )\s*"
+)
+_ENDING = re.compile(r"""[.!?…] ?["'”’)\]]*\s*$""")
+_LONGEST_PIECE = re.compile(r"\S(?:.{0,1198}\S(?!\S)|.{0,1199})", re.DOTALL)
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_NARROWEST_WRAP = 30
+_WIDEST_WRAP = 130
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    speaker: str | None = None
+    """Whose turn it is in, if the text is a dialogue."""
+
+
+def split_sentences(text: str) -> Iterator[Sentence]:
+    """Datelines and bullets are left out of the sentences."""
+    blocks = list(_blocks(text))
+    labels = [speaker_label(text[start:end]) for start, end in blocks]
+    turns = Counter(filter(None, labels))
+    is_dialogue = len(turns) > 1 and (max(turns.values()) > 1 or turns.total() == len(blocks))
+    is_dialogue = is_dialogue and turns.total() * 3 >= len(blocks)
+    speaker = None
+    for (start, end), label in zip(blocks, labels, strict=True):
+        speaker = (label or speaker) if is_dialogue else None
+        for opening in (_BULLET, _DATELINE):
+            if match := opening.match(text, start, end):
+                start = match.end()
+        for first, last in sentence_spans(text[start:end]):
+            # Text without punctuation is cut into pieces that a model can take in.
+            for piece in _LONGEST_PIECE.finditer(text, start + first, start + last):
+                if _LETTER_OR_DIGIT.search(piece[0]):
+                    yield Sentence(*piece.span(), speaker)
+
+
+def sentence_spans(prose: str) -> list[Span]:
+    spans: list[Span] = []
+    flat = re.sub(r"\s", " ", prose)
+    is_cased = not flat.islower() and not flat[:1].islower()
+    for start, end in _splitter().span_tokenize(flat):
+        body = flat[start:end].lstrip()
+        start = end - len(body)
+        # Punkt always breaks at ? and !, also in '"Why?" she asked' and 'Yahoo! has'.
+        if spans and is_cased and body[:1].islower() and _asks_or_exclaims(flat, spans[-1]):
+            start = spans.pop()[0]
+        spans.append((start, start + len(flat[start:end].rstrip())))
+    return spans
+
+
+@cache
+def _splitter() -> nupunkt.PunktSentenceTokenizer:
+    splitter = nupunkt.load_default_model()
+    # Its list comes from legal citations, where "York", "week" and "bank" are abbreviations.
+    for abbreviation in list(splitter.abbreviations):
+        if "." not in abbreviation:
+            splitter.remove_abbreviation(abbreviation)
+    splitter.add_abbreviations(sorted(ABBREVIATIONS))
+    return splitter
+
+
+def speaker_label(line: str) -> str | None:
+    """The "Maz" of "Maz: who has the tent?"."""
+    match = _LABEL.match(line)
+    return match[1] if match else None
+
+
+def has_ending(sentence: str) -> bool:
+    return bool(_ENDING.search(sentence[-12:]))
+
+
+def _asks_or_exclaims(text: str, span: Span) -> bool:
+    return text[slice(*span)].rstrip("\"'”’)").endswith(("?", "!"))
+
+
+def _blocks(text: str) -> Iterator[Span]:
+    """Lines, with those joined that were only wrapped."""
+    for paragraph in _paragraphs(text):
+        width = max(len(line[0].rstrip()) for line in paragraph)
+        start = paragraph[0].start()
+        for line, following in zip(paragraph, paragraph[1:], strict=False):
+            if not _wraps(line[0].rstrip(), following[0], width):
+                yield start, line.end()
+                start = following.start()
+        yield start, paragraph[-1].end()
+
+
+def _paragraphs(text: str) -> Iterator[list[re.Match[str]]]:
+    number, end = 0, 0
+
+    def paragraph_number(line: re.Match[str]) -> int:
+        nonlocal number, end
+        number += text[end : line.start()] not in ("\n", "\r\n", "\r")
+        end = line.end()
+        return number
+
+    lines = (line for line in _LINE.finditer(text) if not line[0].isspace())
+    return (list(group) for _, group in groupby(lines, paragraph_number))
+
+
+def _wraps(line: str, following: str, width: int) -> bool:
+    if "\t" in line.lstrip() or width < _NARROWEST_WRAP:
+        return False
+    if line.startswith(">") and following.startswith(">"):
+        return following[1:].lstrip()[:1].islower()
+    if _BULLET.match(following) or speaker_label(following) or line.startswith("#"):
+        return False
+    following = following.lstrip()
+    if following[0].islower() and not has_ending(line):
+        return True
+    is_full = len(line) + len(following.split(maxsplit=1)[0]) >= 0.85 * width
+    is_log = line[0].isdigit() and following[0].isdigit()
+    return is_full and width <= _WIDEST_WRAP and not is_log

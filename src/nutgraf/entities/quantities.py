@@ -1,0 +1,133 @@
+"""Numbers, money and dates, read to their values: "$5m" equals "five million dollars"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from nutgraf.documents.english import MONTHS, WEEKDAYS
+from nutgraf.entities.entity import Mention
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+).split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+NUMBER_WORDS = (
+    {word: value for value, word in enumerate(_SMALL)}
+    | {word: 10 * value for value, word in enumerate(_TENS, 2)}
+    | {word: value for value, word in enumerate(_ORDINALS, 1)}
+)
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALES |= {"trillion": 10**12}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
+_UNITS = {"dollar": "$", "usd": "$", "pound": "£", "gbp": "£", "euro": "€", "eur": "€", "yen": "¥"}
+_UNITS |= {"percent": "%", "per cent": "%", "rupee": "₹"}
+
+_BELOW_100 = (
+    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])})|-(?:{'|'.join(_ORDINALS[:9])}))?"
+    rf"|{'|'.join(_SMALL + _ORDINALS)})\b"
+)
+_SCALE = rf"[\s-](?:{'|'.join(_SCALES)})\b"
+_QUANTITY = re.compile(
+    rf"""
+    (?:(?<![^\s(])(?P<minus>[-−]))?
+    (?:(?P<symbol>[$£€¥₹])\ ?|(?<!\w))
+    (?:
+        (?P<digits>\d{{1,3}}(?:(?(symbol)\s|[\u00a0\u2009\u202f])\d{{3}}\b)+|\d+(?:[.,:/]\d+)*|(?<![^\s($])\.\d+)
+        (?:(?:st|nd|rd|th)\b|(?P<short>{"|".join(_SHORT_SCALES)})\b|(?P<scales>(?:{_SCALE})+))?
+      | (?P<words>(?:{_BELOW_100}|a(?={_SCALE}))
+            (?:(?:{_SCALE})+(?:\ (?:and\ )?{_BELOW_100}(?!-[a-z]))?)*)
+    )
+    (?:\ ?(?P<sign>[%€])(?!\d)|[\s-](?P<unit>{"|".join(_UNITS)})s?\b)?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_DECIMAL = re.compile(r"(?:\d{1,3}(?:[,\s]\d{3}){1,8}|\d{0,24})(?:\.\d{1,24})?")
+_RANGE = re.compile(r" ?[-–] ?| (?:to|and|or) ")
+
+_MONTH = "|".join(f"{m.title()}|{m.title()[:3]}\\.?" for m in sorted(MONTHS)) + r"|Sept\.?"
+_DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?\b", r"(?:1[5-9]|20)\d\d\b"
+_DATE = re.compile(
+    rf"\b(?:{_DAY} (?:of )?(?:{_MONTH})(?!\w)(?:,? {_YEAR})?|(?:{_MONTH}) {_DAY}(?:,? {_YEAR})?"
+    rf"|(?:{_MONTH}),? {_YEAR}|{_YEAR}-\d\d-\d\d\b|(?<![$£€.,]){_YEAR}(?![.,]\d)"
+    rf"|(?:{'|'.join(sorted(word.title() for word in WEEKDAYS | MONTHS - {'may'}))})\b)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    start: int
+    end: int
+    value: str
+    """In plain digits. A time, a version or the like stays as it was written."""
+    unit: str = ""
+    """A currency symbol, "%" or nothing."""
+    scale: int = 1
+    """The million of "5 million", which `value` includes."""
+
+
+def find_quantities(text: str, start: int, end: int) -> list[Quantity]:
+    found = [_read(match) for match in _QUANTITY.finditer(text, start, end)]
+    for index, (low, high) in enumerate(zip(found, found[1:], strict=False)):
+        if _RANGE.fullmatch(text, low.end, high.start):
+            found[index : index + 2] = _as_range(low, high)
+    return found
+
+
+def find_numeric_mentions(text: str) -> Iterator[Mention]:
+    dates = [Mention(*match.span(), "DATE") for match in _DATE.finditer(text)]
+    yield from dates
+    in_dates = {offset for date in dates for offset in range(date.start, date.end)}
+    for quantity in find_quantities(text, 0, len(text)):
+        is_vague = text[quantity.start : quantity.end].lower() in ("one", "first", "second")
+        if quantity.start not in in_dates and not is_vague:
+            kind = {"": "NUMBER", "%": "PERCENT"}.get(quantity.unit, "MONEY")
+            yield Mention(quantity.start, quantity.end, kind)
+
+
+def _read(match: re.Match[str]) -> Quantity:
+    unit = match["symbol"] or match["sign"] or _UNITS.get((match["unit"] or "").lower(), "")
+    end, scale = match.end(), 1
+    if match["words"]:
+        value = Decimal(_from_words(match["words"]))
+    elif _DECIMAL.fullmatch(match["digits"]):
+        short = (match["short"] or "").lower()
+        if short in ("m", "b") and not unit:  # "5m" is as likely to be metres
+            end, short = match.end("digits"), ""
+        scale = _SHORT_SCALES.get(short) or _from_words(f"one {match['scales'] or ''}")
+        value = Decimal(re.sub(r"[,\s]", "", match["digits"])) * scale
+    else:
+        return Quantity(match.start(), end, match["digits"].lstrip("0"), unit)
+    return Quantity(match.start(), end, plain(-value if match["minus"] else value), unit, scale)
+
+
+def plain(value: Decimal) -> str:
+    return f"{value.normalize():f}"
+
+
+def _from_words(words: str) -> int:
+    total = group = 0
+    for word in re.findall("[a-z]+", words.casefold()):
+        if _SCALES.get(word, 0) >= 1000:
+            total, group = total + (group or 1) * _SCALES[word], 0
+        elif word in _SCALES:
+            group = (group or 1) * _SCALES[word]
+        else:
+            group += NUMBER_WORDS.get(word, 0)
+    return total + group
+
+
+def _as_range(low: Quantity, high: Quantity) -> list[Quantity]:
+    """Both ends of "$50-53 million" are in dollars, and in millions."""
+    if not (_DECIMAL.fullmatch(low.value) and _DECIMAL.fullmatch(high.value)):
+        return [low, high]
+    if low.scale == 1 and Decimal(low.value) * high.scale <= Decimal(high.value):
+        low = replace(low, value=plain(Decimal(low.value) * high.scale), scale=high.scale)
+    if Decimal(low.value) <= Decimal(high.value):
+        return [replace(low, unit=low.unit or high.unit), replace(high, unit=high.unit or low.unit)]
+    return [low, high]

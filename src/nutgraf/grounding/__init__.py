@@ -1,0 +1,1 @@
+"""What in a summary the source supports, and where."""

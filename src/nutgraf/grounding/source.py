@@ -1,0 +1,84 @@
+"""A document indexed for the guard."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nutgraf.documents.document import Document
+from nutgraf.documents.english import FUNCTION_WORDS, words
+from nutgraf.documents.words import find_words, spelling, stem
+from nutgraf.entities.entity import NAME_TYPES, Entity
+from nutgraf.entities.quantities import NUMBER_WORDS
+from nutgraf.grounding.terms import Kind, Term, read_terms
+
+# Words that summaries open with, though their source never uses them.
+OPENERS = (
+    FUNCTION_WORDS
+    | NUMBER_WORDS.keys()
+    | words("police officials authorities experts critics people researchers report comes despite")
+)
+
+
+class Source:
+    """A place is an index into `terms`, which runs through all the sentences."""
+
+    def __init__(self, document: Document, entities: Sequence[Entity]) -> None:
+        self.document = document
+        text = document.text
+        written = {spelling(match[0]) for match in find_words(text, 0, len(text))}
+        self._ordinary = {stem(word) for word in written if word.islower()}
+        self._entity_at = {
+            offset: entity
+            for entity in entities
+            if entity.type in NAME_TYPES
+            for mention in entity.mentions
+            for offset in range(mention.start, mention.end)
+        }
+        self.main_person = next((e for e in entities if e.type == "PERSON"), None)
+
+        self.terms: list[Term] = []
+        self.places: list[range] = []  # of each sentence
+        self.sentence_of: list[int] = []  # of each place
+        self.sentences_with: dict[str, list[int]] = defaultdict(list)
+        for index, sentence in enumerate(document.sentences):
+            terms = read_terms(text, sentence.start, sentence.end, lambda word: False)
+            self._settle_openings(terms)
+            self.places.append(range(len(self.terms), len(self.terms) + len(terms)))
+            self.terms += terms
+            self.sentence_of += [index] * len(terms)
+            for key in dict.fromkeys(term.key for term in terms):
+                self.sentences_with[key].append(index)
+
+    def _settle_openings(self, terms: list[Term]) -> None:
+        """A capital that opens a sentence marks a name only if the tagger saw one."""
+        for term in terms:
+            if not (term.opens and term.kind is Kind.NAME and term.spelling.istitle()):
+                continue
+            if term.lower in FUNCTION_WORDS and not self._is_person(term):
+                term.kind, term.key = Kind.FUNCTION, term.lower
+            elif term.start not in self._entity_at:
+                term.kind = Kind.WORD
+                self._ordinary.add(term.key)
+
+    def _is_person(self, term: Term) -> bool:
+        entity = self._entity_at.get(term.start)
+        return entity is not None and entity.type == "PERSON"
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether a summary may open with this lower-cased word as a word, and not as a name."""
+        return word in OPENERS or stem(word) in self._ordinary
+
+    def read(self, sentence: str) -> list[Term]:
+        """The terms of a summary's sentence."""
+        return read_terms(sentence, 0, len(sentence), self.is_ordinary)
+
+    def sentence_terms(self, index: int) -> list[Term]:
+        places = self.places[index]
+        return self.terms[places.start : places.stop]
+
+    def entity_of(self, term: Term) -> Entity | None:
+        """For a term of the source."""
+        return self._entity_at.get(term.start)
+
+    def rarity(self, key: str) -> float:
+        return math.log(1 + len(self.places) / len(self.sentences_with[key]))

@@ -1,0 +1,64 @@
+"""The guard's judgement of one sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from nutgraf.grounding.alignment import Alignment, align
+from nutgraf.grounding.checks import Objection
+from nutgraf.grounding.checks.coverage import check_coverage
+from nutgraf.grounding.checks.form import check_form
+from nutgraf.grounding.checks.numbers import check_numbers
+from nutgraf.grounding.checks.polarity import check_polarity
+from nutgraf.grounding.checks.roles import check_roles
+from nutgraf.grounding.checks.speakers import check_speakers
+from nutgraf.grounding.lexicon import Lexicon
+from nutgraf.grounding.source import Source
+from nutgraf.grounding.terms import Kind
+
+
+@dataclass(frozen=True)
+class Support:
+    alignment: Alignment
+    objection: Objection | None
+    """The earliest, if there are several."""
+
+    @property
+    def blamed_offset(self) -> int:
+        terms = self.alignment.terms
+        return terms[self.objection.position].start if self.objection and terms else 0
+
+
+class Judge:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.lexicon = Lexicon(source)
+
+    def __call__(self, sentence: str, earlier: Sequence[Alignment] = ()) -> Support:
+        """`earlier`: the summary's sentences before this one."""
+        alignment = align(self.source, sentence)
+        if not alignment.used:
+            return Support(alignment, Objection(0, "new claim"))
+        unknown = self.lexicon.unsupported(alignment.terms)
+        objections = chain(
+            (Objection(positions.start, f"new {kind}") for positions, kind in unknown),
+            check_coverage(alignment),
+            check_polarity(alignment),
+            check_numbers(alignment),
+            check_roles(alignment, earlier),
+            check_speakers(alignment, earlier),
+            check_form(alignment, earlier),
+        )
+        return Support(alignment, min(objections, key=lambda o: o.position, default=None))
+
+
+def evidence(alignment: Alignment) -> list[int]:
+    """The source sentences behind a sentence, without those that gave only a common word."""
+    terms = alignment.terms
+    return sorted(
+        sentence
+        for sentence, given in alignment.used.items()
+        if len(given) > 1
+        or sentence == alignment.main_sentence
+        or terms[given[0]].kind is not Kind.WORD
+    )

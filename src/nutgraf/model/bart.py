@@ -1,0 +1,102 @@
+"""The fast backbone: a BART checkpoint on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.model.vocabulary import Vocabulary
+from nutgraf.runtime.conversion import Precision, converted
+from nutgraf.runtime.session import Session
+
+_HIDDEN = np.float32(-1e30)
+
+
+class FastBart:
+    runs_in_parallel = True
+
+    def __init__(self, checkpoint: Checkpoint, *, precision: Precision = "int8") -> None:
+        def convert(folder: Path, weight_limit: int | None) -> None:
+            from nutgraf.model.bart_graphs import convert_bart  # onnx is slow to import
+
+            convert_bart(checkpoint.folder, checkpoint.config, folder, weight_limit)
+
+        self.vocabulary = Vocabulary.from_bart(checkpoint)
+        self.settings = checkpoint.search_settings()
+        self.max_source_tokens: int = checkpoint.config["max_position_embeddings"]
+        self.max_summary_tokens = self.max_source_tokens
+        folder = converted(checkpoint.folder, precision, convert)
+        self.encoder = Session(folder / "encoder.onnx")
+        self.decoder = Session(folder / "decoder.onnx")
+        self.output_layer = Session(folder / "logits.onnx")
+
+    @staticmethod
+    def supports(checkpoint: Checkpoint) -> bool:
+        config = checkpoint.config
+        return config.get("model_type") == "bart" and (
+            config.get("activation_function", "gelu") == "gelu"
+        )
+
+    def encode(self, tokens: Sequence[int], *, threads: int) -> "BartDecoder":
+        inputs = {"tokens": np.array([tokens], np.int64), "positions": np.arange(len(tokens))[None]}
+        states, *memory = self.encoder.run(inputs, threads=threads)
+        return BartDecoder(self, states[0], memory, threads)
+
+
+class BartDecoder:
+    """All beams share one store of keys and values, and each is a list of slots in it.
+
+    So reordering and cutting move no tensor, and the source is read once for all beams.
+    """
+
+    def __init__(
+        self, model: FastBart, states: np.ndarray, memory: Sequence[np.ndarray], threads: int
+    ) -> None:
+        self.source_states = states
+        self._model = model
+        self._threads = threads
+        self._source = {f"source{index}": tensor for index, tensor in enumerate(memory)}
+        self._store = np.empty((len(memory), 1, 128, states.shape[-1]), np.float32)
+        self._slots = np.empty((1, 0), np.int64)  # (beams, positions)
+
+    @property
+    def text_vector(self) -> np.ndarray:
+        vector: np.ndarray = self.source_states.mean(axis=0)
+        return vector
+
+    def step(self, tokens: np.ndarray) -> np.ndarray:
+        beams, new = tokens.shape
+        length = self._slots.shape[1]
+        used = int(self._slots.max(initial=-1)) + 1
+        total = used + beams * new
+        self._slots = np.hstack([self._slots, np.arange(used, total).reshape(beams, new)])
+
+        bias = np.full((beams, new, total), _HIDDEN)
+        for beam, slots in enumerate(self._slots):
+            for offset in range(new):
+                bias[beam, offset, slots[: length + offset + 1]] = 0
+        inputs = {
+            "tokens": tokens.reshape(1, -1),
+            "positions": np.tile(np.arange(length, length + new), (1, beams)),
+            "bias": bias.reshape(1, 1, -1, total),
+            **self._source,
+            **{f"past{index}": tensor[:, :used] for index, tensor in enumerate(self._store)},
+        }
+        states, *keys_values = self._model.decoder.run(inputs, threads=self._threads)
+
+        if total > self._store.shape[2]:
+            self._store = np.pad(self._store, [(0, 0), (0, 0), (0, total), (0, 0)])
+        self._store[:, :, used:total] = keys_values
+        return np.reshape(states, (beams, new, -1))
+
+    def logits(self, states: np.ndarray) -> np.ndarray:
+        flat = states.astype(np.float32, copy=False).reshape(1, -1, states.shape[-1])
+        (logits,) = self._model.output_layer.run({"states": flat}, threads=self._threads)
+        return np.reshape(logits, (*states.shape[:2], -1))
+
+    def reorder(self, parents: Sequence[int]) -> None:
+        self._slots = self._slots[list(parents)]
+
+    def cut(self, length: int) -> None:
+        self._slots = self._slots[:, :length]

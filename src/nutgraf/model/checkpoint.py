@@ -1,0 +1,127 @@
+"""Finding a model's files, in a folder or on the Hugging Face hub, and reading its settings."""
+
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nutgraf.decoding.settings import SearchSettings
+from nutgraf.errors import ModelError
+
+DEFAULT_MODEL = "facebook/bart-large-cnn"
+TAGGER_MODEL = "dslim/distilbert-NER"
+PINNED_REVISIONS = {
+    DEFAULT_MODEL: "37f520fa929c961707657b28798b30c003dd100b",
+    TAGGER_MODEL: "dfa2838a127384aabb82ed7719e16dab84c42a2a",
+}
+
+# Never pickles (*.bin) and never code.
+_WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    config: dict[str, Any]
+
+    @classmethod
+    def find(cls, name: str | Path, *, revision: str | None = None) -> "Checkpoint":
+        """A model that was downloaded before is found without the network."""
+        name = str(name)
+        folder = Path(name).expanduser()
+        if not folder.is_dir():
+            folder = _from_hub(name, revision or PINNED_REVISIONS.get(name))
+        if not (folder / "config.json").exists():
+            raise ModelError(f"{name} is not a model: it has no config.json")
+        if not any(folder.glob("model*.safetensors")):
+            raise ModelError(f"{name} has no safetensors weights, and nutgraf never opens pickles")
+        return cls(name, folder, _read_json(folder / "config.json"))
+
+    @property
+    def task_prefix(self) -> str:
+        return str(self._task.get("prefix") or self.config.get("prefix") or "")
+
+    @property
+    def _task(self) -> dict[str, Any]:
+        return (self.config.get("task_specific_params") or {}).get("summarization", {})
+
+    def search_settings(self) -> SearchSettings:
+        path = self.folder / "generation_config.json"
+        layers = self.config, _read_json(path) if path.exists() else {}, self._task
+        given = {
+            key: value for layer in layers for key, value in layer.items() if value is not None
+        }
+        if "decoder_start_token_id" not in given or "eos_token_id" not in given:
+            raise ModelError(f"{self.name} is not an encoder-decoder model that generates text")
+        end = given["eos_token_id"]
+        return SearchSettings(
+            start_token=given["decoder_start_token_id"],
+            end_token=end[0] if isinstance(end, list) else end,
+            forced_first_token=given.get("forced_bos_token_id"),
+            forces_end="forced_eos_token_id" in given,
+            beams=given.get("num_beams", 1),
+            min_length=_length(given, "min", 0),
+            max_length=_length(given, "max", 142),
+            length_penalty=given.get("length_penalty", 1.0),
+            no_repeat_ngram=given.get("no_repeat_ngram_size", 0),
+            early_stopping=given.get("early_stopping") is True,
+        )
+
+
+def _length(given: dict[str, Any], bound: str, default: int) -> int:
+    if f"{bound}_new_tokens" in given:
+        return int(given[f"{bound}_new_tokens"]) + 1
+    return int(given.get(f"{bound}_length", default))
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"cannot read {path}: {error}") from error
+
+
+def _from_hub(name: str, revision: str | None) -> Path:
+    import httpx2
+    from huggingface_hub import errors, snapshot_download
+
+    def fetch(*, offline: bool) -> Path:
+        return Path(
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=_WANTED,
+                ignore_patterns=["*/*"],
+                local_files_only=offline,
+            )
+        )
+
+    try:
+        try:
+            folder = fetch(offline=True)
+            if any(folder.glob("model*.safetensors")):
+                return folder
+        except errors.LocalEntryNotFoundError:
+            pass
+        log.info("Fetching %s. This happens once.", name)
+        return fetch(offline=False)
+    except errors.HFValidationError as error:
+        raise ModelError(f"unknown model {name}: neither a folder nor a hub name") from error
+    except (OSError, httpx2.HTTPError) as error:
+        cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
+        raise ModelError(_why_not_downloaded(name, cause or error)) from error
+
+
+def _why_not_downloaded(name: str, cause: BaseException) -> str:
+    status = getattr(getattr(cause, "response", None), "status_code", None)
+    if status in (401, 403, 404):
+        return f"unknown model {name}: no such folder, and the hub answers {status}"
+    if status:
+        return f"cannot download {name}: the hub answers {status}"
+    if isinstance(cause, OSError) and cause.errno and not isinstance(cause, ConnectionError):
+        return f"cannot download {name}: {cause}"
+    return f"cannot download {name}: no network, which its first use needs"

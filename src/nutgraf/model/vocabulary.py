@@ -1,0 +1,66 @@
+"""Text to tokens and back."""
+
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+from nutgraf.errors import ModelError
+from nutgraf.model.checkpoint import Checkpoint
+
+_BART_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+
+
+class Vocabulary:
+    """`prefix` is the task's prompt, such as T5's "summarize: "."""
+
+    def __init__(self, tokenizer: Tokenizer, *, prefix: str = "") -> None:
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # "</s>" in a text is four characters
+        self._tokenizer = tokenizer
+        self._prefix = prefix
+        added = tokenizer.get_added_tokens_decoder()
+        self.special = frozenset(token for token, entry in added.items() if entry.special)
+        self.overhead = len(tokenizer.encode(prefix).ids)
+        """The tokens that `source` adds to a text."""
+
+    @classmethod
+    def from_bart(cls, checkpoint: Checkpoint) -> "Vocabulary":
+        folder = checkpoint.folder
+        try:
+            if (folder / "tokenizer.json").exists():
+                tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            else:
+                files = str(folder / "vocab.json"), str(folder / "merges.txt")
+                tokenizer = Tokenizer(models.BPE.from_file(*files))
+                tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+                tokenizer.decoder = decoders.ByteLevel()
+                tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise ModelError(f"cannot read the tokenizer of {checkpoint.name}: {error}") from error
+        known = [name for name in _BART_SPECIALS if tokenizer.token_to_id(name) is not None]
+        tokenizer.add_special_tokens(known)
+        return cls(tokenizer, prefix=checkpoint.task_prefix)
+
+    def source(self, text: str, *, limit: int) -> list[int]:
+        """The encoder's input, of at most `limit` tokens."""
+        encoding = self._tokenizer.encode(self._prefix + text, add_special_tokens=False)
+        encoding.truncate(limit - self._tokenizer.num_special_tokens_to_add(False))
+        framed = self._tokenizer.post_process(encoding)
+        # A SentencePiece model holds "</s>" as an ordinary piece, and so still finds it in a text.
+        return [
+            token
+            for token, added in zip(framed.ids, framed.special_tokens_mask, strict=True)
+            if added or token not in self.special or self._is_unknown(token)
+        ]
+
+    def _is_unknown(self, token: int) -> bool:
+        return "unk" in self._tokenizer.id_to_token(token).lower()
+
+    def count(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def text(self, tokens: Sequence[int]) -> str:
+        """Ends in U+FFFD while the bytes of a character are incomplete."""
+        decoded: str = self._tokenizer.decode(list(tokens), skip_special_tokens=True)
+        return decoded

@@ -1,0 +1,132 @@
+"""The post-norm transformer layers that BART and the BERT family share.
+
+States are (1, tokens, width). `weight_limit` is the largest quantized weight, or None for
+float32. Activations get one scale a token, so no token's result depends on the others in a pass.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nutgraf.runtime.graph import Graph
+from nutgraf.runtime.weights import Weights
+
+_LAST_AXIS = np.array([-1])
+_GELU_MINIMUM = 0.17
+_GELU_ZERO_POINT = 8
+
+
+@dataclass(frozen=True)
+class Operand:
+    """The left side of a matrix product: floats, or uint8 relative to each token's peak."""
+
+    values: str
+    peaks: str = ""
+    zero_point: int = 0
+
+
+@dataclass(frozen=True)
+class LayerNames:
+    """Where a checkpoint keeps the parts of a layer, below the layer's prefix."""
+
+    query: str
+    key: str
+    value: str
+    attention_out: str
+    attention_norm: str
+    expand: str
+    contract: str
+    final_norm: str
+
+
+@dataclass(frozen=True)
+class Layers:
+    graph: Graph
+    weights: Weights
+    heads: int
+    epsilon: float
+    weight_limit: int | None
+
+    def operand(self, states: str, *, after_gelu: bool = False) -> Operand:
+        if self.weight_limit is None:
+            return Operand(states)
+        op = self.graph.op
+        if after_gelu:
+            # GELU is hardly ever negative, so nearly all 8 bits go to the positive side.
+            zero_point = _GELU_ZERO_POINT
+            least_peak = np.float32(_GELU_MINIMUM * (255 - zero_point) / zero_point)
+            peaks = op("Max", op("ReduceMax", states, _LAST_AXIS), least_peak)
+        else:
+            zero_point = 128
+            peaks = op("ReduceMax", op("Abs", states), _LAST_AXIS)
+        step = (np.float32(1 / (255 - zero_point)), np.uint8(zero_point))
+        return Operand(op("QuantizeLinear", op("Div", states, peaks), *step), peaks, zero_point)
+
+    def product(self, left: Operand, weight: np.ndarray) -> str:
+        """`weight`: (outputs, inputs), as PyTorch keeps it."""
+        op = self.graph.op
+        if self.weight_limit is None:
+            return op("MatMul", left.values, weight.T)
+        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / self.weight_limit
+        quantized = np.rint(weight / scales[:, None]).astype(np.int8).T
+        step, zero_point = np.float32(1 / (255 - left.zero_point)), np.uint8(left.zero_point)
+        unscaled = op("MatMulIntegerToFloat", left.values, quantized, step, scales, zero_point)
+        return op("Mul", unscaled, left.peaks)
+
+    def linear(self, left: Operand, name: str) -> str:
+        product = self.product(left, self.weights[f"{name}.weight"])
+        return self.graph.op("Add", product, self.weights[f"{name}.bias"])
+
+    def embed(self, token_table: np.ndarray, position_table: np.ndarray, norm: str) -> str:
+        """Adds the inputs `tokens` and `positions`, each (1, tokens), to the graph."""
+        graph = self.graph
+        tokens = graph.op("Gather", token_table, graph.input("tokens", np.int64))
+        positions = graph.op("Gather", position_table, graph.input("positions", np.int64))
+        return self.add_and_norm(tokens, positions, norm)
+
+    def add_and_norm(self, first: str, second: str, norm: str) -> str:
+        # Seven times faster than the fused SkipLayerNormalization.
+        gain, bias = self.weights[f"{norm}.weight"], self.weights[f"{norm}.bias"]
+        total = self.graph.op("Add", first, second)
+        return self.graph.op("LayerNormalization", total, gain, bias, epsilon=self.epsilon)
+
+    def by_head(self, states: str, *, tokens_last: bool = False) -> str:
+        """(1, heads, tokens, width / heads), or with its last two axes swapped."""
+        split = self.graph.op("Reshape", states, np.array([0, 0, self.heads, -1]))
+        return self.graph.op("Transpose", split, perm=[0, 2, 3, 1] if tokens_last else [0, 2, 1, 3])
+
+    def attend(self, query: str, key: str, value: str, *, bias: str = "") -> str:
+        inputs: Sequence[str] = (query, key, value, "", "", bias) if bias else (query, key, value)
+        return self.graph.op("MultiHeadAttention", *inputs, num_heads=self.heads)
+
+    def attend_to_memory(self, query: str, key: str, value: str, *, head_width: int) -> str:
+        """A few queries against many keys (`by_head`) and values (`by_head`, tokens last).
+
+        The memory stands on the left of both products, because the right side is repacked
+        on every call.
+        """
+        op = self.graph.op
+        query = self.by_head(op("Mul", query, np.float32(head_width**-0.5)), tokens_last=True)
+        context = op("MatMul", value, op("Softmax", op("MatMul", key, query), axis=2))
+        return op("Reshape", op("Transpose", context, perm=[0, 3, 1, 2]), np.array([0, 0, -1]))
+
+    def query_key_value(self, states: str, prefix: str, names: LayerNames) -> list[str]:
+        left = self.operand(states)
+        return [self.linear(left, prefix + name) for name in (names.query, names.key, names.value)]
+
+    def finish_attention(self, context: str, states: str, prefix: str, names: LayerNames) -> str:
+        projected = self.linear(self.operand(context), prefix + names.attention_out)
+        return self.add_and_norm(projected, states, prefix + names.attention_norm)
+
+    def feed_forward(self, states: str, prefix: str, names: LayerNames) -> str:
+        expand = prefix + names.expand
+        expanded = self.product(self.operand(states), self.weights[f"{expand}.weight"])
+        activated = self.graph.op("BiasGelu", expanded, self.weights[f"{expand}.bias"])
+        contracted = self.linear(self.operand(activated, after_gelu=True), prefix + names.contract)
+        return self.add_and_norm(contracted, states, prefix + names.final_norm)
+
+    def encoder_layer(self, states: str, prefix: str, names: LayerNames) -> str:
+        context = self.attend(*self.query_key_value(states, prefix, names))
+        states = self.finish_attention(context, states, prefix, names)
+        return self.feed_forward(states, prefix, names)

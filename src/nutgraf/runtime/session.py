@@ -1,0 +1,59 @@
+"""Running a graph on ONNX Runtime, on all cores or on one core for each calling thread."""
+
+import os
+import threading
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+# Official builds report usage to Microsoft unless this is set before the import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # Windows, or a host program that imported it first
+
+# The graph c = MatMulInteger(a: uint8, b: int8), serialized so that a run need not import onnx.
+_PROBE = (
+    b'\x08\n:>\n\x18\n\x01a\n\x01b\x12\x01c"\rMatMulInteger\x12\x01pZ\t\n\x01a\x12\x04\n\x02\x08\x02'
+    b"Z\t\n\x01b\x12\x04\n\x02\x08\x03b\t\n\x01c\x12\x04\n\x02\x08\x06B\x04\n\x00\x10\x15"
+)
+
+
+class Session:
+    """A graph file. Any thread may call `run`; a result does not depend on `threads`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._by_threads: dict[int, onnxruntime.InferenceSession] = {}
+        self._opening = threading.Lock()
+
+    def run(self, inputs: Mapping[str, np.ndarray], *, threads: int) -> list[Any]:
+        # A pool's size is fixed when it opens, so each size in use holds its own packed weights.
+        with self._opening:
+            if threads not in self._by_threads:
+                self._by_threads[threads] = _open(self._path, threads)
+        outputs: list[Any] = self._by_threads[threads].run(None, inputs)
+        return outputs
+
+
+def _open(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # The graphs are built fused, and their shapes change with every call.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
+    # Otherwise an idle graph's threads spin on the cores that the next graph needs.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def int8_products_are_exact() -> bool:
+    """False on x86 without VNNI, which adds pairs of uint8 x int8 products in 16 bits."""
+    probe = _open(_PROBE, 1)
+    left, right = np.full((4, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
+    return bool((probe.run(None, {"a": left, "b": right})[0] == 255 * 127 * 64).all())

@@ -1,0 +1,1 @@
+"""From a weighed document to a summary: passages, generation and stand-ins."""

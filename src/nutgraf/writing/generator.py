@@ -1,0 +1,32 @@
+"""Running the backbone, its heads and the search over one passage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nutgraf.decoding.constraint import Constraint, Tokens
+from nutgraf.decoding.drafts import SourceDrafts
+from nutgraf.decoding.search import Search
+from nutgraf.decoding.settings import SearchSettings
+from nutgraf.entities.entity import Entity
+from nutgraf.model.backbone import Backbone
+from nutgraf.model.head import Head, SteeredDecoder
+
+
+@dataclass(frozen=True)
+class Generator:
+    backbone: Backbone
+    heads: Sequence[Head]
+    entities: Sequence[Entity]
+    threads: int
+
+    def generate(
+        self, passage: str, settings: SearchSettings, constraints: Sequence[Constraint]
+    ) -> tuple[Tokens, bool]:
+        """The tokens, and whether the search gave up on a sentence after them."""
+        source = self.backbone.vocabulary.source(passage, limit=self.backbone.max_source_tokens)
+        decoder = self.backbone.encode(source, threads=self.threads)
+        steered = SteeredDecoder(
+            decoder, [head.prepare(decoder, self.entities) for head in self.heads]
+        )
+        search = Search(steered, settings, constraints=constraints, drafts=SourceDrafts(source))
+        return search.run(), search.gave_up

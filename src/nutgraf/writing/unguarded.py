@@ -1,0 +1,36 @@
+"""Writing as the checkpoint would under transformers, with its own settings and its faults."""
+
+from dataclasses import replace
+
+from nutgraf.decoding.length import UNLIMITED, Budget, LengthLimit
+from nutgraf.decoding.transcript import Transcript
+from nutgraf.errors import InputError
+from nutgraf.grounding.alignment import align
+from nutgraf.grounding.source import Source
+from nutgraf.grounding.support import evidence
+from nutgraf.options import Options
+from nutgraf.summary import Summary
+from nutgraf.writing.generator import Generator
+from nutgraf.writing.records import cited
+
+
+def write_unguarded(generator: Generator, source: Source, options: Options) -> Summary:
+    backbone = generator.backbone
+    settings = replace(backbone.settings, beams=options.beams or backbone.settings.beams)
+    transcript = Transcript(backbone.vocabulary, settings.end_token)
+    limits = []
+    if options.max_words or options.sentences:
+        budget = Budget(
+            words=options.max_words or UNLIMITED, sentences=options.sentences or UNLIMITED
+        )
+        fills = bool(options.sentences)
+        limits.append(LengthLimit(transcript, budget, end_token=settings.end_token, fills=fills))
+    tokens, _ = generator.generate(source.document.text, settings, limits)
+    texts = transcript.sentences(tokens)
+    if not texts and options.max_words:
+        raise InputError(f"the model wrote no sentence of at most {options.max_words} words")
+    sentences = [cited(source.document, text, evidence(align(source, text))) for text in texts]
+    text = backbone.vocabulary.text(tokens).strip()
+    if options.max_words:  # a full stop that stands alone would count as a word
+        text = " ".join(texts)
+    return Summary(text, tuple(sentences), tuple(generator.entities))
