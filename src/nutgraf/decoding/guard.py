@@ -1,13 +1,17 @@
 """The guard as a constraint: names and numbers token by token, support sentence by sentence."""
 
+import re
 from collections.abc import Sequence
 
 from nutgraf.decoding.constraint import Fault, Tokens, Verdict
-from nutgraf.decoding.transcript import Transcript
+from nutgraf.decoding.transcript import Transcript, tidy
 from nutgraf.documents.sentences import has_ending
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.support import Judge, Support
 from nutgraf.model.vocabulary import Vocabulary
+
+
+_STRAY_MARKS = re.compile(r"""[^\S ]|  |[^.]\. ?\.$|[.!?]["”]\.$""")
 
 
 class Guard:
@@ -33,7 +37,7 @@ class Guard:
         before = self._transcript.progress(tokens)
         after = self._transcript.progress((*tokens, token))
         if token == self._end_token:
-            if not has_ending(before.current):
+            if not has_ending(tidy(before.current)):
                 return Verdict.BLOCK
         elif token in self._special:
             return Verdict.ALLOW if len(tokens) == 1 else Verdict.BLOCK
@@ -42,14 +46,13 @@ class Guard:
             if support.objection:
                 return Fault(before.start, self._transcript.position(tokens, support.blamed_offset))
         spelt = after.current.rstrip("\ufffd")
-        is_spaced_oddly = "  " in spelt or any(c.isspace() and c != " " for c in spelt[-4:])
-        if is_spaced_oddly or not self._judge.lexicon.can_continue(spelt):
+        if _STRAY_MARKS.search(spelt[-6:]) or not self._judge.lexicon.can_continue(spelt):
             return Verdict.BLOCK
         return Verdict.ALLOW
 
     def dead_end(self, tokens: Tokens) -> Fault:
         progress = self._transcript.progress(tokens)
-        if has_ending(progress.current):
+        if has_ending(tidy(progress.current)):
             support = self._support(tuple(self._transcript.sentences(tokens)))
             if not support.objection:
                 return Fault(len(tokens))

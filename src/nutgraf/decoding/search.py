@@ -53,7 +53,9 @@ class Search:
         while True:
             survivors, faults = self._advance(beams)
             if self._finished and not self._can_improve(survivors):
-                return self._finished[0][1]
+                best = self._finished[0][1]
+                self.gave_up = best[:-1] in self._retries
+                return best
             if survivors:
                 beams = survivors
                 continue

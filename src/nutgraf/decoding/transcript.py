@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 
 from nutgraf.decoding.constraint import Tokens
+from nutgraf.documents.english import WEEKDAYS
 from nutgraf.documents.sentences import has_ending, sentence_spans
 from nutgraf.grounding.checks.form import has_open_quotation
 from nutgraf.model.vocabulary import Vocabulary
 
 _SPACE_BEFORE_STOP = re.compile(r" +(?=[.!?]$)")  # as models trained on tokenized text write it
+_BARE_QUOTE_MARK = re.compile(r'\w["”]')
+_SHORTEST_QUOTING_SENTENCE = 5  # words
 _LONGEST_QUOTATION = 300  # characters, after which an open quotation no longer holds a sentence
 
 
@@ -61,11 +64,23 @@ class Transcript:
 
 
 def tidy(sentence: str) -> str:
-    return _SPACE_BEFORE_STOP.sub("", sentence.rstrip())
+    sentence = _SPACE_BEFORE_STOP.sub("", sentence.rstrip())
+    return f"{sentence[:-1]}.{sentence[-1]}" if _stops_at_quote_mark(sentence) else sentence
+
+
+def _stops_at_quote_mark(sentence: str) -> bool:
+    """News highlights, and models trained on them, put no full stop after a quotation."""
+    return (
+        bool(_BARE_QUOTE_MARK.search(sentence[-2:]))
+        and not has_open_quotation(sentence)
+        and len(sentence.split()) >= _SHORTEST_QUOTING_SENTENCE
+    )
 
 
 def _ends_sentence(sentence: str, with_next_token: str) -> bool:
     added = with_next_token[len(sentence) :]
+    if _stops_at_quote_mark(sentence):
+        return added[:1] == " " and added[1:2].isupper() and added[1:].lower() not in WEEKDAYS
     if not has_ending(sentence) or not (added[:1].isspace() or sentence[-1].isspace()):
         return False
     if has_open_quotation(sentence) and len(sentence) < _LONGEST_QUOTATION:

@@ -56,9 +56,11 @@ TITLES = words(
 ABBREVIATIONS = TITLES | words(
     "jr sr esq ret inc ltd co corp bros mfg dept univ assn govt rd ave blvd hwy sq jan feb mar apr "
     "jun jul aug sep sept oct nov dec mon tue tues wed thu thurs fri v vs cf etc al approx incl est "
-    "no nos art sec para pp vol fig figs eq ch ext tel min max oz lb lbs ala ariz calif colo conn "
-    "fla ga kan ky md mich minn mo neb nev okla ore pa tenn va vt wis"
+    "nos para pp vol figs eq ext tel oz lb lbs ariz calif colo conn fla ga kan ky md mich minn mo "
+    "neb nev okla tenn va vt wis"
 )
+BEFORE_NUMERALS = words("no art sec fig ch min max")
+"""Abbreviations only where no capital follows: "No. 4", but "He said no. Then"."""
 SPEECH_VERBS = words(
     "say said says saying tell told tells add added adds write wrote writes argue argued argues "
     "according claimed claims insisted insists warned warns explained explains asked asks "
@@ -66,19 +68,15 @@ SPEECH_VERBS = words(
 )
 
 _IRREGULAR_FORMS = """
-say said|tell told|take took taken|give gave given|go went gone goes|come came|make made|get got
-win won|lose lost|fall fell fallen|rise rose risen|leave left|find found|hold held|pay paid|buy bought
-sell sold|meet met|see saw seen|know knew known|think thought|write wrote written|speak spoke spoken
-begin began begun|become became|bring brought|build built|catch caught|choose chose chosen|run ran
-draw drew drawn|drive drove driven|eat ate eaten|feel felt|fight fought|flee fled|fly flew flown
-grow grew grown|hear heard|hide hid hidden|keep kept|lead led|send sent|shoot shot|show shown|sit sat
-sing sang sung|sink sank sunk|spend spent|stand stood|steal stole stolen|strike struck|beat beaten
-teach taught|throw threw thrown|wear wore worn|break broke broken|seek sought|die died dead death dying
-man men|woman women|child children|person people|wife wives|life lives|foot feet
+say said|tell told|take took taken|give gave given|go went gone goes|come came|make made|get got|
+win won|lose lost|fall fell fallen|rise rose risen|leave left|find found|hold held|pay paid|
+buy bought|sell sold|meet met|see saw seen|know knew known|think thought|write wrote written|
+speak spoke spoken|begin began begun|become became|bring brought|build built|catch caught|
+choose chose chosen|run ran|draw drew drawn|drive drove driven|eat ate eaten|feel felt|
+fight fought|flee fled|fly flew flown|grow grew grown|hear heard|hide hid hidden|keep kept|
+lead led|send sent|shoot shot|show shown|sit sat|sing sang sung|sink sank sunk|spend spent|
+stand stood|steal stole stolen|strike struck|beat beaten|teach taught|throw threw thrown|
+wear wore worn|break broke broken|seek sought|die died dead death dying|man men|woman women|
+child children|person people|wife wives|life lives|foot feet
 """
-LEMMAS = {
-    form: group.split()[0]
-    for line in _IRREGULAR_FORMS.strip().splitlines()
-    for group in line.split("|")
-    for form in group.split()
-}
+LEMMAS = {form: group.split()[0] for group in _IRREGULAR_FORMS.split("|") for form in group.split()}

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import nupunkt
 
-from nutgraf.documents.english import ABBREVIATIONS
+from nutgraf.documents.english import ABBREVIATIONS, BEFORE_NUMERALS
 
 Span = tuple[int, int]
 
@@ -22,6 +22,9 @@ _DATELINE = re.compile(
 )
 _ENDING = re.compile(r"""[.!?…] ?["'”’)\]]*\s*$""")
 _LONGEST_PIECE = re.compile(r"\S(?:.{0,1198}\S(?!\S)|.{0,1199})", re.DOTALL)
+_TIME_THEN_CAPITAL = re.compile(
+    r"(\d ?[ap]\.m\.) +(?![A-Z][a-z]+day|Eastern|Central|Pacific)(?=[A-Z][a-z])"
+)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _NARROWEST_WRAP = 30
 _WIDEST_WRAP = 130
@@ -58,15 +61,27 @@ def split_sentences(text: str) -> Iterator[Sentence]:
 def sentence_spans(prose: str) -> list[Span]:
     spans: list[Span] = []
     flat = re.sub(r"\s", " ", prose)
-    is_cased = not flat.islower() and not flat[:1].islower()
+    is_cased = not flat[:1].islower()
     for start, end in _splitter().span_tokenize(flat):
-        body = flat[start:end].lstrip()
-        start = end - len(body)
-        # Punkt always breaks at ? and !, also in '"Why?" she asked' and 'Yahoo! has'.
-        if spans and is_cased and body[:1].islower() and _asks_or_exclaims(flat, spans[-1]):
+        body = flat[start:end]
+        start, end = end - len(body.lstrip()), start + len(body.rstrip())
+        if spans and _goes_on(flat[slice(*spans[-1])], flat[start : start + 1], is_cased):
             start = spans.pop()[0]
-        spans.append((start, start + len(flat[start:end].rstrip())))
+        for time in _TIME_THEN_CAPITAL.finditer(flat, start, end):
+            spans.append((start, time.end(1)))
+            start = time.end()
+        spans.append((start, end))
     return spans
+
+
+def _goes_on(sentence: str, next_letter: str, is_cased: bool) -> bool:
+    """Punkt also breaks in '"Why?" she asked', 'Yahoo! has' and 'No. 4'."""
+    if is_cased and next_letter.islower() and sentence[-6:].rstrip("\"'”’)").endswith(("?", "!")):
+        return True
+    last_word = sentence[-6:].rpartition(" ")[2].lstrip("(").removesuffix(".").lower()
+    return last_word in BEFORE_NUMERALS and (
+        next_letter.isdigit() or (is_cased and next_letter.islower())
+    )
 
 
 @cache
@@ -90,16 +105,12 @@ def has_ending(sentence: str) -> bool:
     return bool(_ENDING.search(sentence[-12:]))
 
 
-def _asks_or_exclaims(text: str, span: Span) -> bool:
-    return text[slice(*span)].rstrip("\"'”’)").endswith(("?", "!"))
-
-
 def _blocks(text: str) -> Iterator[Span]:
     """Lines, with those joined that were only wrapped."""
     for paragraph in _paragraphs(text):
         width = max(len(line[0].rstrip()) for line in paragraph)
         start = paragraph[0].start()
-        for line, following in zip(paragraph, paragraph[1:], strict=False):
+        for line, following in pairwise(paragraph):
             if not _wraps(line[0].rstrip(), following[0], width):
                 yield start, line.end()
                 start = following.start()

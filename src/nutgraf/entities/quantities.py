@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from nutgraf.documents.english import MONTHS, WEEKDAYS
 from nutgraf.entities.entity import Mention
@@ -43,7 +44,7 @@ _QUANTITY = re.compile(
       | (?P<words>(?:{_BELOW_100}|a(?={_SCALE}))
             (?:(?:{_SCALE})+(?:\ (?:and\ )?{_BELOW_100}(?!-[a-z]))?)*)
     )
-    (?:\ ?(?P<sign>[%€])(?!\d)|[\s-](?P<unit>{"|".join(_UNITS)})s?\b)?
+    (?:\ ?(?P<sign>[%€])(?!\d)|[\s-](?P<unit>{"|".join(map(re.escape, _UNITS))})s?\b)?
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -73,7 +74,7 @@ class Quantity:
 
 def find_quantities(text: str, start: int, end: int) -> list[Quantity]:
     found = [_read(match) for match in _QUANTITY.finditer(text, start, end)]
-    for index, (low, high) in enumerate(zip(found, found[1:], strict=False)):
+    for index, (low, high) in enumerate(pairwise(found[:])):
         if _RANGE.fullmatch(text, low.end, high.start):
             found[index : index + 2] = _as_range(low, high)
     return found

@@ -11,7 +11,6 @@ from nutgraf.documents.english import (
     NEGATORS,
     PREPOSITIONS,
     THIRD_PERSON,
-    WEEKDAYS,
     words,
 )
 from nutgraf.entities.entity import Entity
@@ -19,7 +18,7 @@ from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import Kind, Term
 
-_BEFORE_VERB = AUXILIARIES | NEGATORS | ADVERBS
+_BEFORE_VERB = AUXILIARIES | NEGATORS | ADVERBS | words("who which")
 _IN_LIST = words("and or of the in")
 _BE = words("is are was were be been being")
 _ANTECEDENT_SENTENCES = 2
@@ -58,7 +57,8 @@ class Clause:
         terms, position = self.terms, index - 1
         while position >= 0 and _is_verb_modifier(terms[position]):
             position -= 1
-        if position >= 0 and terms[position + 1].after_pause:
+        is_relative = terms[position + 1].lower in ("who", "which")
+        if position >= 0 and terms[position + 1].after_pause and not is_relative:
             # Step over an apposition: "Ana, the mayor, said".
             commas = [i for i in range(1, position + 1) if "," in terms[i].gap]
             position = commas[-1] - 1 if commas and "," in terms[position + 1].gap else -1
@@ -94,8 +94,6 @@ class Clause:
             term = self.terms[index]
             if entity := self.entity(index):
                 entities.append(entity)
-            elif term.lower in WEEKDAYS:
-                entities.append(Entity(term.lower, "DATE", ()))
             elif term.kind is not Kind.NAME and not (entities and _continues_list(term)):
                 break
         return Argument(position, tuple(entities), preposition=preposition) if entities else None

@@ -29,6 +29,9 @@ class Prefixes:
         return index < len(self._sorted) and self._sorted[index].startswith(prefix)
 
 
+_OPENERS = Prefixes(OPENERS)
+
+
 class Lexicon:
     """Entries end in a space, so a query with one asks for whole words."""
 
@@ -40,7 +43,7 @@ class Lexicon:
             for name in _variants(written)
             for first in range(len(name))
         )
-        self._words = Prefixes([*OPENERS, *(term.lower for term in source.terms)])
+        self._source_words = Prefixes(word for t in source.terms for word in t.lower.split())
         self._units: dict[str, set[str]] = defaultdict(set)
         numerals: list[str] = []
         for term in source.terms:
@@ -70,11 +73,8 @@ class Lexicon:
         is_open = is_open and (beginning[-1] != "." or is_acronym)
         for run in name_runs(terms):
             if run.stop == len(terms) and is_open:
-                could_be_word = len(run) == 1 and last.opens and is_plain(last.spelling)
-                if not (
-                    self._has_name(terms, run, "")
-                    or (could_be_word and self._words.has(last.lower))
-                ):
+                could_be_word = len(run) == 1 and last.opens and self._could_open(last)
+                if not (could_be_word or self._has_name(terms, run, "")):
                     return False
             elif run.stop >= len(terms) - 1 and not self._has_name(terms, run, " "):
                 return False
@@ -83,13 +83,17 @@ class Lexicon:
             "first",
             "second",
         }:
-            return self._numerals.has(f"{last.key} ") or self._words.has(last.lower)
+            return self._numerals.has(f"{last.key} ") or self._source_words.has(last.lower)
         if match := _OPEN_NUMERAL.search(beginning):
             digits, separator, rest = match.groups()
             return self._numerals.has(f"{digits} ") or (
                 not rest and self._numerals.has(digits + separator)
             )
         return True
+
+    def _could_open(self, term: Term) -> bool:
+        known = _OPENERS.has(term.lower) or self._source_words.has(term.lower)
+        return known and is_plain(term.spelling)
 
     def _has_name(self, terms: Sequence[Term], run: range, ending: str) -> bool:
         first = run.start

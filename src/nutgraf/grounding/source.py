@@ -42,17 +42,19 @@ class Source:
         self.sentences_with: dict[str, list[int]] = defaultdict(list)
         for index, sentence in enumerate(document.sentences):
             terms = read_terms(text, sentence.start, sentence.end, lambda word: False)
-            self._settle_openings(terms)
+            self._settle_openings(terms, sentence.speaker)
             self.places.append(range(len(self.terms), len(self.terms) + len(terms)))
             self.terms += terms
             self.sentence_of += [index] * len(terms)
             for key in dict.fromkeys(term.key for term in terms):
                 self.sentences_with[key].append(index)
 
-    def _settle_openings(self, terms: list[Term]) -> None:
+    def _settle_openings(self, terms: list[Term], speaker: str | None) -> None:
         """A capital that opens a sentence marks a name only if the tagger saw one."""
         for term in terms:
             if not (term.opens and term.kind is Kind.NAME and term.spelling.istitle()):
+                continue
+            if speaker and term.spelling in speaker.split():
                 continue
             if term.lower in FUNCTION_WORDS and not self._is_person(term):
                 term.kind, term.key = Kind.FUNCTION, term.lower

@@ -60,6 +60,7 @@ def _encoder(layers: Layers, config: Mapping[str, Any]) -> None:
         states = layers.encoder_layer(states, f"encoder.layers.{index}.", _SELF)
     layers.graph.output(states)
     left = layers.operand(states)
+    layers = replace(layers, heads=config["decoder_attention_heads"])
     for index in range(config["decoder_layers"]):
         for name in (_CROSS.key, _CROSS.value):
             projected = layers.linear(left, f"decoder.layers.{index}.{name}")
@@ -92,7 +93,7 @@ def _decoder(layers: Layers, config: Mapping[str, Any]) -> None:
         head_width = config["d_model"] // layers.heads
         context = layers.attend_to_memory(query, key, value, head_width=head_width)
         states = layers.finish_attention(context, states, prefix, _CROSS)
-        states = layers.feed_forward(states, prefix, _SELF)
+        states = layers.feed_forward(states, prefix, _SELF, has_outliers=True)
     graph.output(states, *new_keys_values)
 
 

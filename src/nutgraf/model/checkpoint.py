@@ -1,7 +1,6 @@
 """Finding a model's files, in a folder or on the Hugging Face hub, and reading its settings."""
 
 import json
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,6 @@ PINNED_REVISIONS = {
 
 # Never pickles (*.bin) and never code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Checkpoint:
 
     @property
     def _task(self) -> dict[str, Any]:
-        return (self.config.get("task_specific_params") or {}).get("summarization", {})
+        return dict((self.config.get("task_specific_params") or {}).get("summarization", {}))
 
     def search_settings(self) -> SearchSettings:
         path = self.folder / "generation_config.json"
@@ -107,7 +104,6 @@ def _from_hub(name: str, revision: str | None) -> Path:
                 return folder
         except errors.LocalEntryNotFoundError:
             pass
-        log.info("Fetching %s. This happens once.", name)
         return fetch(offline=False)
     except errors.HFValidationError as error:
         raise ModelError(f"unknown model {name}: neither a folder nor a hub name") from error

@@ -55,7 +55,7 @@ class Vocabulary:
         ]
 
     def _is_unknown(self, token: int) -> bool:
-        return "unk" in self._tokenizer.id_to_token(token).lower()
+        return "unk" in str(self._tokenizer.id_to_token(token)).lower()
 
     def count(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))

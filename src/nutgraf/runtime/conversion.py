@@ -51,7 +51,7 @@ def converted(
                 unfinished.rename(folder)
     except OSError as error:
         raise ModelError(
-            f"cannot write to {folder.parent}: {error.strerror}; set NUTGRAF_CACHE to another folder"
+            f"cannot write to {folder.parent}: {error.strerror}; set NUTGRAF_CACHE elsewhere"
         ) from error
     return folder
 

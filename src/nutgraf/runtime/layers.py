@@ -4,6 +4,7 @@ States are (1, tokens, width). `weight_limit` is the largest quantized weight, o
 float32. Activations get one scale a token, so no token's result depends on the others in a pass.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from nutgraf.runtime.graph import Graph
 from nutgraf.runtime.weights import Weights
 
 _LAST_AXIS = np.array([-1])
+_HADAMARD_SIZE = 64
 _GELU_MINIMUM = 0.17
 _GELU_ZERO_POINT = 8
 
@@ -119,9 +121,28 @@ class Layers:
         projected = self.linear(self.operand(context), prefix + names.attention_out)
         return self.add_and_norm(projected, states, prefix + names.attention_norm)
 
-    def feed_forward(self, states: str, prefix: str, names: LayerNames) -> str:
+    def spread_outliers(self, states: str, weight: np.ndarray) -> tuple[str, np.ndarray]:
+        """Turns both sides of a product by one Hadamard matrix, which leaves the product as it is.
+
+        A channel hundreds of times larger than the rest would otherwise round them all to zero.
+        """
+        width = weight.shape[1]
+        turn = np.ones((1, 1), np.float32)
+        while len(turn) < math.gcd(width, _HADAMARD_SIZE):
+            turn = np.block([[turn, turn], [turn, -turn]]) / np.float32(2**0.5)
+        op = self.graph.op
+        turned = op("MatMul", op("Reshape", states, np.array([-1, len(turn)])), turn)
+        turned_weight = (weight.reshape(-1, len(turn)) @ turn).reshape(weight.shape)
+        return op("Reshape", turned, np.array([1, -1, width])), turned_weight
+
+    def feed_forward(
+        self, states: str, prefix: str, names: LayerNames, *, has_outliers: bool = False
+    ) -> str:
         expand = prefix + names.expand
-        expanded = self.product(self.operand(states), self.weights[f"{expand}.weight"])
+        inputs, weight = states, self.weights[f"{expand}.weight"]
+        if has_outliers and self.weight_limit:
+            inputs, weight = self.spread_outliers(inputs, weight)
+        expanded = self.product(self.operand(inputs), weight)
         activated = self.graph.op("BiasGelu", expanded, self.weights[f"{expand}.bias"])
         contracted = self.linear(self.operand(activated, after_gelu=True), prefix + names.contract)
         return self.add_and_norm(contracted, states, prefix + names.final_norm)

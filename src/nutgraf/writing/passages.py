@@ -20,7 +20,8 @@ def choose_passages(
     sections = [(end - 1) * count // total for end in accumulate(lengths)]
     passages = []
     for _, section in groupby(range(len(lengths)), sections.__getitem__):
-        room, chosen = window, []
+        room = window
+        chosen: list[int] = []
         for sentence in sorted(section, key=lambda sentence: -salience[sentence]):
             if lengths[sentence] <= room or not chosen:
                 chosen.append(sentence)

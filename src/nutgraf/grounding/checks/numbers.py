@@ -54,7 +54,8 @@ def _counts_something_else(alignment: Alignment, index: int, place: int) -> bool
 
 def _takes_another_numbers_place(alignment: Alignment, index: int, place: int) -> bool:
     """The word beside it has, in the source, another number of the same kind beside it."""
-    number = alignment.source.terms[place]
+    number, sentence_of = alignment.source.terms[place], alignment.source.sentence_of
+    is_confirmed = False
     for step in (1, -1):
         anchor = _nearest(alignment.terms, index, step, lambda term: term.is_content)
         anchor_place = None if anchor is None else alignment.places[anchor]
@@ -62,7 +63,12 @@ def _takes_another_numbers_place(alignment: Alignment, index: int, place: int) -
             continue
         around, position = alignment.context(anchor_place)
         rival = _nearest(around, position, -step, lambda term: term.kind is Kind.NUMBER)
-        if rival is None or around[rival].key == number.key or not _alike(around[rival], number):
+        if rival is None or around[rival].key == number.key:
+            is_confirmed = rival is not None
+            continue
+        # In "it hit 8% of men and 3% of women" the verb serves both numbers.
+        is_shared = is_confirmed and sentence_of[anchor_place] == sentence_of[place]
+        if is_shared or not _alike(around[rival], alignment.terms[index]):
             continue
         # "Rose to 104" is fair for "rose from 92 to 104", and "212 failed" for "212 of 300 failed".
         is_same_phrase = any(term is number for term in around[max(0, rival - 2) : rival + 3])

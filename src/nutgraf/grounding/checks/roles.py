@@ -1,8 +1,9 @@
 """Real people and places in the wrong role."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from nutgraf.documents.english import AUXILIARIES, FIRST_PERSON, SPEECH_VERBS, words
+from nutgraf.documents.english import AUXILIARIES, FIRST_PERSON, SPEECH_VERBS, WEEKDAYS, words
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.arguments import Argument, Clause, antecedents, is_among
 from nutgraf.grounding.checks import Objection
@@ -31,6 +32,7 @@ def check_roles(alignment: Alignment, earlier: Sequence[Alignment]) -> Iterator[
                 continue
             if _differ(alignment, our, their, sentence, earlier):
                 yield Objection(_start_of_name(alignment.terms, our.position), "wrong role")
+    yield from _other_day(alignment)
     yield from _lost_subject(alignment)
     yield from _merged_lists(alignment)
 
@@ -64,6 +66,19 @@ def _differ(
     return is_same_type and not any(is_among(entity, their.entities) for entity in our.entities)
 
 
+def _other_day(alignment: Alignment) -> Iterator[Objection]:
+    """A weekday from elsewhere, in place of the one that the event has."""
+    own = {term.lower for term in alignment.source.sentence_terms(alignment.main_sentence)}
+    for index, place in alignment.aligned(Kind.NAME):
+        day, given = (
+            alignment.terms[index].lower,
+            alignment.used[alignment.source.sentence_of[place]],
+        )
+        has_own_event = any(alignment.terms[other].kind is Kind.WORD for other in given)
+        if day in WEEKDAYS - own and own & WEEKDAYS and not has_own_event:
+            yield Objection(index, "wrong day")
+
+
 def _lost_subject(alignment: Alignment) -> Iterator[Objection]:
     """ "Ana was arrested" for "the father of Ana was arrested"."""
     first = alignment.places[0]
@@ -91,7 +106,7 @@ def _merged_lists(alignment: Alignment) -> Iterator[Objection]:
     """Someone from another sentence, added to a list of people."""
     terms, source = alignment.terms, alignment.source
     names = list(alignment.aligned(Kind.NAME))
-    for (left, left_place), (right, right_place) in zip(names, names[1:], strict=False):
+    for (left, left_place), (right, right_place) in pairwise(names):
         between = [term.lower for term in terms[left + 1 : right]]
         if between != ["and"] and not (not between and "," in terms[right].gap):
             continue

@@ -1,0 +1,85 @@
+import os
+
+import pytest
+import torch
+import transformers
+from helpers import ARTICLE, HARD, ListTagger
+from hypothesis import settings
+from tokenizers import ByteLevelBPETokenizer, processors
+
+from nutgraf import Summarizer
+from nutgraf.model.bart import FastBart
+from nutgraf.model.checkpoint import Checkpoint
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def conversion_cache(tmp_path_factory):
+    os.environ["NUTGRAF_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    """A random BART. It leans to a few tokens, so that it repeats itself and drafts can hit."""
+    folder = tmp_path_factory.mktemp("tiny-bart")
+    tokenizer = ByteLevelBPETokenizer()
+    texts = [ARTICLE, *(case["document"] for case in HARD.values())]
+    specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    tokenizer.train_from_iterator(texts, 1000, special_tokens=specials, show_progress=False)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    tokenizer.save_model(str(folder))
+    torch.manual_seed(0)
+    config = transformers.BartConfig(
+        vocab_size=1000,
+        d_model=64,
+        encoder_layers=2,
+        decoder_layers=2,
+        encoder_attention_heads=4,
+        decoder_attention_heads=2,
+        encoder_ffn_dim=128,
+        decoder_ffn_dim=128,
+        max_position_embeddings=256,
+        init_std=0.2,
+        scale_embedding=True,
+    )
+    model = transformers.BartForConditionalGeneration(config)
+    with torch.no_grad():
+        for name, parameter in model.named_parameters():
+            if name.endswith("bias"):
+                parameter.normal_(std=0.1)
+        model.final_logits_bias[0, 260:268] = 7
+        model.final_logits_bias[0, 2] = 6.5
+    model.generation_config.update(
+        forced_bos_token_id=0,
+        num_beams=4,
+        min_length=8,
+        max_length=40,
+        length_penalty=2.0,
+        no_repeat_ngram_size=3,
+        early_stopping=True,
+    )
+    model.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_folder):
+    return FastBart(Checkpoint.find(tiny_folder))
+
+
+@pytest.fixture(scope="session")
+def tiny_fp32(tiny_folder):
+    return FastBart(Checkpoint.find(tiny_folder), precision="fp32")
+
+
+@pytest.fixture(scope="session")
+def tiny_summarizer(tiny):
+    return Summarizer(tiny, ListTagger())
+
+
+@pytest.fixture(scope="session")
+def real():
+    return Summarizer.load(device="cpu")

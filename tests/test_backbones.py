@@ -1,0 +1,117 @@
+import platform
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from helpers import ARTICLE
+from safetensors.torch import load_file, save_file
+
+from nutgraf import ModelError
+from nutgraf.model import loading
+from nutgraf.model.bart import FastBart
+from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.conversion import cache_folder, converted
+
+SOURCE, TARGET = list(range(300, 360)), np.array([[2, 0, *range(400, 420)]])
+
+
+def logits(backbone, threads=1):
+    decoder = backbone.encode(SOURCE, threads=threads)
+    return decoder.logits(decoder.step(TARGET))
+
+
+def error(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def test_fp32_equals_transformers(tiny_fp32, tiny_folder):
+    model = transformers.BartForConditionalGeneration.from_pretrained(tiny_folder)
+    expected = model(torch.tensor([SOURCE]), decoder_input_ids=torch.tensor(TARGET)).logits
+    np.testing.assert_allclose(logits(tiny_fp32), expected.detach(), atol=1e-3)
+
+
+def test_int8_is_close_to_fp32(tiny, tiny_fp32):
+    assert 0 < error(logits(tiny), logits(tiny_fp32)) < 0.1
+
+
+def test_threads_change_no_bit(tiny):
+    assert (logits(tiny, 1) == logits(tiny, 2)).all()
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
+)
+@pytest.mark.parametrize("cpu", ["Haswell", "Nehalem"])
+def test_cpu_without_avx512_or_vnni(cpu, tiny, tiny_fp32, tiny_folder, tmp_path):
+    """`tiny` has left a conversion for this machine's CPU in the same cache."""
+    script = f"""
+import numpy as np
+from nutgraf.model.bart import Checkpoint, FastBart
+decoder = FastBart(Checkpoint.find({str(tiny_folder)!r})).encode({SOURCE}, threads=1)
+np.save({str(tmp_path / "logits")!r}, decoder.logits(decoder.step(np.array({TARGET.tolist()}))))
+"""
+    subprocess.run(["qemu-x86_64", "-cpu", cpu, sys.executable, "-c", script], check=True)
+    assert error(np.load(tmp_path / "logits.npy"), logits(tiny_fp32)) < 0.15
+
+
+def test_bfloat16_weights_and_a_tokenizer_in_two_files(tiny, tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "model")
+    (folder / "tokenizer.json").unlink()
+    weights = {k: v.bfloat16() for k, v in load_file(folder / "model.safetensors").items()}
+    save_file(weights, folder / "model.safetensors")
+    other = FastBart(Checkpoint.find(folder))
+    assert error(logits(other), logits(tiny)) < 0.15
+    assert other.vocabulary.source(ARTICLE, limit=99) == tiny.vocabulary.source(ARTICLE, limit=99)
+
+
+def test_special_tokens_in_a_text_are_text(tiny):
+    text = "a </s> b <mask> c <s><pad><unk>"
+    tokens = tiny.vocabulary.source(text, limit=99)
+    assert tiny.vocabulary.special.isdisjoint(tokens[1:-1])
+    assert tiny.vocabulary.text(tokens) == text
+
+
+def test_an_interrupted_conversion_is_done_again(tiny_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUTGRAF_CACHE", str(tmp_path))
+
+    def interrupted(folder, weight_limit):
+        (folder / "encoder.onnx").write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        converted(tiny_folder, "int8", interrupted)
+    assert np.isfinite(logits(FastBart(Checkpoint.find(tiny_folder)))).all()
+    assert converted(tiny_folder, "int8", interrupted).parent == cache_folder()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (
+            lambda f: (f / "model.safetensors").rename(f / "pytorch_model.bin"),
+            "never opens pickles",
+        ),
+        (lambda f: (f / "model.safetensors").write_bytes(b"\0" * 99), "damaged"),
+        (lambda f: (f / "config.json").unlink(), "no config.json"),
+        (lambda f: (f / "config.json").write_text("{"), "cannot read"),
+        (lambda f: (f / "tokenizer.json").write_text("{"), "tokenizer"),
+    ],
+)
+def test_a_bad_folder_is_named(damage, message, tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "model")
+    damage(folder)
+    with pytest.raises(ModelError, match=message):
+        FastBart(Checkpoint.find(folder))
+
+
+@pytest.mark.parametrize(("has_cuda", "expected"), [(True, "cuda"), (False, None)])
+def test_the_device_is_chosen_automatically(has_cuda, expected, tiny_folder, monkeypatch):
+    monkeypatch.setattr(loading, "cuda_is_usable", lambda: has_cuda)
+    target = "nutgraf.model.transformers_backbone.TransformersBackbone"
+    monkeypatch.setattr(target, lambda checkpoint, device: device)
+    backbone = loading.load_backbone(Checkpoint.find(tiny_folder), device="auto", precision="int8")
+    assert backbone == expected if expected else isinstance(backbone, FastBart)

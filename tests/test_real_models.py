@@ -1,0 +1,91 @@
+"""End to end on the pretrained models, which the first run downloads."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+import transformers
+from helpers import ARTICLE, ARTICLE_PATH, HARD, assert_promises, first_objection, judge_of
+
+from nutgraf import Summarizer
+from nutgraf.documents.document import Document
+from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+
+pytestmark = pytest.mark.real_model
+
+
+@pytest.fixture(scope="module")
+def hard_summaries(real):
+    return dict(zip(HARD, real.summarize_many(c["document"] for c in HARD.values()), strict=True))
+
+
+@pytest.mark.parametrize("case", HARD)
+def test_hard_cases(hard_summaries, case):
+    summary = hard_summaries[case]
+    assert_promises(summary, HARD[case]["document"])
+    assert [text for text in HARD[case].get("must_not_contain", []) if text in summary.text] == []
+
+
+def test_alone_and_in_a_batch(real, hard_summaries):
+    for case in list(HARD)[9::4]:
+        assert real.summarize(HARD[case]["document"]) == hard_summaries[case]
+
+
+@pytest.mark.parametrize("case", [key for key, case in HARD.items() if case["peer_faults"]])
+def test_the_guard_objects_to_every_faulty_output_of_the_bare_model(real, case):
+    output = Document.parse(HARD[case]["peer_output"])
+    sentences = [output.sentence_text(index) for index in range(len(output.sentences))]
+    assert first_objection(judge_of(HARD[case]["document"], real.tagger), sentences)
+
+
+def test_the_command_works_offline(real):
+    command = [sys.executable, "-m", "nutgraf", "summarize", ARTICLE_PATH, "--device", "cpu"]
+    result = subprocess.run(
+        command, env={**os.environ, "HF_HUB_OFFLINE": "1"}, capture_output=True, text=True
+    )
+    summary = real.summarize(ARTICLE)
+    assert (result.stdout, result.stderr) == (summary.text + "\n", "")
+    assert not any(sentence.extracted for sentence in summary.sentences)
+    types = {entity.name: entity.type for entity in summary.entities}
+    assert (types["Ines Duarte"], types["Kestrel Bay"]) == ("PERSON", "LOCATION")
+
+
+@pytest.mark.parametrize(
+    ("model", "prefix", "settings"),
+    [
+        (DEFAULT_MODEL, "", {}),
+        (
+            "google-t5/t5-small",
+            "summarize: ",
+            {
+                "min_length": 30,
+                "max_length": 200,
+                "no_repeat_ngram_size": 3,
+                "length_penalty": 2.0,
+                "early_stopping": True,
+            },
+        ),
+    ],
+)
+def test_fp32_without_the_guard_equals_generate(model, prefix, settings):
+    summarizer = Summarizer.load(model, precision="fp32", device="cpu")
+    folder = Checkpoint.find(model).folder
+    reference = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    text = HARD["c2"]["document"]
+    for beams in (1, 4):
+        tokens = reference.generate(
+            **tokenizer(prefix + text, return_tensors="pt"), num_beams=beams, **settings
+        )
+        expected = tokenizer.decode(tokens[0], skip_special_tokens=True).strip()
+        assert summarizer.summarize(text, guard=False, beams=beams).text == expected
+
+
+def test_t5_with_the_guard():
+    summarizer = Summarizer.load("google-t5/t5-small")
+    summary = summarizer.summarize(ARTICLE)
+    assert_promises(summary, ARTICLE)
+    assert not any(sentence.extracted for sentence in summary.sentences)
+    assert summarizer.backbone.vocabulary.source("a </s> b", limit=99).count(1) == 1
