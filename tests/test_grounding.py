@@ -4,7 +4,10 @@ from helpers import ARTICLE, HARD, first_objection, judge_of
 from nutgraf.grounding.support import evidence
 
 MONEY = "Halvern paid $5m for twelve shops in the US last year."
-FAMILY = "Ana Maria Lund met Ben Lund and Tobiah Renk in New York. They mark the day at Bank of America in England."
+FAMILY = (
+    "Ana Maria Lund met Ben Lund and Tobiah Renk in New York. "
+    "They mark the day at Bank of America in England."
+)
 CHESS = "Tobiah Renk beat Odile Farrant on Sunday. Farrant sued Renk on Monday."
 FIRM, FLATS, TRIAL, DOSES, CHAT = (HARD[key]["document"] for key in ("d1", "d7", "d6", "d2", "g2"))
 

@@ -10,7 +10,7 @@ from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.support import Judge, Support
 from nutgraf.model.vocabulary import Vocabulary
 
-
+_NEW_NUMBER = re.compile(r" \d|(?<=[$£€])\d")
 _STRAY_MARKS = re.compile(r"""[^\S ]|  |[^.]\. ?\.$|[.!?]["”]\.$""")
 
 
@@ -31,6 +31,8 @@ class Guard:
         self._special = vocabulary.special
         self._end_token = end_token
         self._earlier = earlier
+        # Where the likeliest number was an invention, a real one would be a misplaced one.
+        self._guessing: set[Tokens] = set()
         self._judged: dict[tuple[str, ...], Support] = {}
 
     def review(self, tokens: Tokens, token: int) -> Verdict | Fault:
@@ -46,9 +48,14 @@ class Guard:
             if support.objection:
                 return Fault(before.start, self._transcript.position(tokens, support.blamed_offset))
         spelt = after.current.rstrip("\ufffd")
-        if _STRAY_MARKS.search(spelt[-6:]) or not self._judge.lexicon.can_continue(spelt):
+        opens_number = bool(_NEW_NUMBER.match(spelt, len(before.current)))
+        if _STRAY_MARKS.search(spelt[-6:]) or (opens_number and tokens in self._guessing):
             return Verdict.BLOCK
-        return Verdict.ALLOW
+        if self._judge.lexicon.can_continue(spelt):
+            return Verdict.ALLOW
+        if opens_number:
+            self._guessing.add(tokens)
+        return Verdict.BLOCK
 
     def dead_end(self, tokens: Tokens) -> Fault:
         progress = self._transcript.progress(tokens)

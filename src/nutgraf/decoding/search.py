@@ -79,11 +79,13 @@ class Search:
         for beam, row in zip(beams, log_probs, strict=True):
             self._apply_settings(beam.tokens, row)
 
+        is_opening = len(beams[0].tokens) < settings.opening_length
+        width = max(settings.beams, settings.opening_beams if is_opening else 1)
         survivors: list[Hypothesis] = []
         faults: dict[int, Fault] = {}
         ended: set[int] = set()
         rank = 0
-        for parent, token, score in self._candidates(beams, log_probs):
+        for parent, token, score in self._candidates(beams, log_probs, width):
             if parent in faults or parent in ended:
                 continue
             beam = beams[parent]
@@ -101,7 +103,7 @@ class Search:
             elif rank < settings.beams:
                 self._finish((*beam.tokens, token), score)
             rank += 1
-            if len(survivors) == settings.beams or (settings.beams == 1 and self._finished):
+            if len(survivors) == width or (settings.beams == 1 and self._finished):
                 break
         return survivors, faults
 
@@ -124,12 +126,12 @@ class Search:
             log_probs[forced] = 0
 
     def _candidates(
-        self, beams: list[Hypothesis], log_probs: np.ndarray
+        self, beams: list[Hypothesis], log_probs: np.ndarray, width: int
     ) -> Iterator[tuple[int, int, float]]:
         """(parent, token, score), best first. Most steps of a greedy search take only one."""
         scores = log_probs + np.array([[beam.scores[-1]] for beam in beams], np.float32)
         spare = _SPARE_CANDIDATES if self._constraints else 0
-        for _ in range((2 + spare) * self._settings.beams):
+        for _ in range((2 + spare) * width):
             parent, token = divmod(int(scores.argmax()), scores.shape[1])
             if scores[parent, token] == -np.inf:
                 return

@@ -13,6 +13,9 @@ class SearchSettings:
     forces_end: bool = False
     """True if the token at `max_length` is the end token, whatever the model says."""
     beams: int = 1
+    opening_beams: int = 1
+    opening_length: int = 0
+    """Up to this length the search keeps at least `opening_beams` beams."""
     min_length: int = 0
     max_length: int = 142
     length_penalty: float = 1.0

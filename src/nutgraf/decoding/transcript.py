@@ -10,7 +10,7 @@ from nutgraf.grounding.checks.form import has_open_quotation
 from nutgraf.model.vocabulary import Vocabulary
 
 _SPACE_BEFORE_STOP = re.compile(r" +(?=[.!?]$)")  # as models trained on tokenized text write it
-_BARE_QUOTE_MARK = re.compile(r'\w["”]')
+_BARE_QUOTE_MARK = re.compile(r"""\w["”]$|\s['‘](?:[^'’]|['’](?=\w))*\w['’]$""")
 _SHORTEST_QUOTING_SENTENCE = 5  # words
 _LONGEST_QUOTATION = 300  # characters, after which an open quotation no longer holds a sentence
 
@@ -71,7 +71,7 @@ def tidy(sentence: str) -> str:
 def _stops_at_quote_mark(sentence: str) -> bool:
     """News highlights, and models trained on them, put no full stop after a quotation."""
     return (
-        bool(_BARE_QUOTE_MARK.search(sentence[-2:]))
+        bool(_BARE_QUOTE_MARK.search(sentence))
         and not has_open_quotation(sentence)
         and len(sentence.split()) >= _SHORTEST_QUOTING_SENTENCE
     )

@@ -54,10 +54,10 @@ TITLES = words(
     "pfc spc adm cmdr brig supt insp det st mt ft"
 )
 ABBREVIATIONS = TITLES | words(
-    "jr sr esq ret inc ltd co corp bros mfg dept univ assn govt rd ave blvd hwy sq jan feb mar apr "
-    "jun jul aug sep sept oct nov dec mon tue tues wed thu thurs fri v vs cf etc al approx incl est "
-    "nos para pp vol figs eq ext tel oz lb lbs ariz calif colo conn fla ga kan ky md mich minn mo "
-    "neb nev okla tenn va vt wis"
+    "jr sr esq ret inc ltd co corp bros mfg dept univ assn govt rd ave blvd hwy sq jan feb mar "
+    "apr jun jul aug sep sept oct nov dec mon tue tues wed thu thurs fri v vs cf etc al approx "
+    "incl est nos para pp vol figs eq ext tel oz lb lbs ariz calif colo conn fla ga kan ky md "
+    "mich minn mo neb nev okla tenn va vt wis"
 )
 BEFORE_NUMERALS = words("no art sec fig ch min max")
 """Abbreviations only where no capital follows: "No. 4", but "He said no. Then"."""

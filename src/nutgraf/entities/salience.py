@@ -13,6 +13,7 @@ from nutgraf.entities.entity import NAME_TYPES, Entity
 
 _NUMBER_DISCOUNT = 0.3
 _LEAD = 6  # sentences, over which the advantage of coming first fades
+_LONGEST_BOILERPLATE = 140  # characters; a longer match has run into real text
 _BOILERPLATE = re.compile(
     r"click here|scroll down for|all rights reserved|sent from my \w+$|contributed to this report"
     r"|(?:received|reached you).{0,30}(?:in error|by mistake), please|^this (?:message|e-?mail)"
@@ -22,7 +23,7 @@ _BOILERPLATE = re.compile(
 
 
 def is_boilerplate(sentence: str) -> bool:
-    return bool(_BOILERPLATE.search(sentence))
+    return len(sentence) <= _LONGEST_BOILERPLATE and bool(_BOILERPLATE.search(sentence))
 
 
 def weigh_entities(document: Document, entities: Sequence[Entity]) -> list[Entity]:

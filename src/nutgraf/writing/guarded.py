@@ -21,7 +21,9 @@ from nutgraf.writing.passages import choose_passages
 from nutgraf.writing.records import cited
 
 _TOO_SHORT_TO_SHORTEN = 30  # words
-_MIN_TOKENS = 50
+_WINDOW = 512  # tokens; the most salient 512 give no worse a summary than 1,024, and sooner
+_OPENING_BEAMS, _OPENING_LENGTH = 4, 8
+_MIN_TOKENS = 40
 _MIN_SHARE = 0.2  # of the passage's tokens, if that is less
 _TOKENS_FOR_A_SENTENCE = 60
 _WORDS_FOR_A_PASSAGE = 25
@@ -65,7 +67,7 @@ class _Writer:
         passages = choose_passages(
             lengths,
             self._salience,
-            window=backbone.max_source_tokens - backbone.vocabulary.overhead,
+            window=min(_WINDOW, backbone.max_source_tokens) - backbone.vocabulary.overhead,
             most=min(self._left.sentences, max(1, self._left.words // _WORDS_FOR_A_PASSAGE)),
         )
         for index, passage in enumerate(passages):
@@ -96,9 +98,9 @@ class _Writer:
             ),
             LengthLimit(transcript, budget, end_token=end, fills=bool(self._options.sentences)),
         )
-        text = " ".join(
-            self._texts[i] if has_ending(self._texts[i]) else f"{self._texts[i]}." for i in passage
-        )
+        # With a space in front, the first sentence is tokenized, and heeded, like the others.
+        lines = (self._texts[index] for index in passage)
+        text = "".join(f" {line}" if has_ending(line) else f" {line}." for line in lines)
         generated, gave_up = self._generator.generate(text, settings, constraints)
         self._dropped += gave_up
         for sentence in transcript.sentences(generated):
@@ -118,6 +120,9 @@ class _Writer:
         return replace(
             own,
             beams=self._options.beams or 1,
+            # Greedy alone opens with "The" too often, and then with a side issue.
+            opening_beams=1 if self._options.beams else _OPENING_BEAMS,
+            opening_length=_OPENING_LENGTH,
             min_length=min(own.min_length, _MIN_TOKENS, int(_MIN_SHARE * source_tokens)),
             max_length=min(longest, backbone.max_summary_tokens),
             forces_end=True,

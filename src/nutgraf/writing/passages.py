@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
-_WINDOWS_FOR_A_PASSAGE = 3
+_TOKENS_FOR_A_PASSAGE = 3000  # of the source; each doubling adds a passage
 
 
 def choose_passages(
@@ -16,7 +16,7 @@ def choose_passages(
     and each gives its most salient sentences. So any sentence can reach the model.
     """
     total = sum(lengths)
-    count = min(most, 1 + max(0, math.ceil(math.log2(total / (_WINDOWS_FOR_A_PASSAGE * window)))))
+    count = min(most, 1 + max(0, math.ceil(math.log2(total / (_TOKENS_FOR_A_PASSAGE)))))
     sections = [(end - 1) * count // total for end in accumulate(lengths)]
     passages = []
     for _, section in groupby(range(len(lengths)), sections.__getitem__):

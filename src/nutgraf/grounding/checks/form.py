@@ -43,7 +43,8 @@ def check_form(alignment: Alignment, earlier: Sequence[Alignment]) -> Iterator[O
             yield Objection(index, "stutter")
         # A capital on an ordinary word that opens a source sentence: a full stop is missing.
         if place is not None and term.kind is Kind.NAME and not (term.opens or term.after_pause):
-            if source.terms[place].kind is not Kind.NAME and source.terms[place].opens:
+            given = source.terms[place]
+            if before.is_content and given.opens and given.kind is not Kind.NAME:
                 yield Objection(index, "run-on")
     yield from _repeats(alignment, earlier)
 

@@ -23,7 +23,8 @@ def check_numbers(alignment: Alignment) -> Iterator[Objection]:
             or _takes_another_numbers_place(alignment, index, place)
             or _has_other_owner(alignment, index)
         ):
-            yield Objection(index, "misplaced number")
+            # Blaming the number itself would only bring on the next wrong one.
+            yield Objection(max(0, index - 1), "misplaced number")
 
 
 def _direction(terms: Sequence[Term], index: int) -> str | None:
