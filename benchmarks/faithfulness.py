@@ -45,7 +45,8 @@ def new_numbers(row: Row) -> set[str]:
 
 def new_names(row: Row, tagger: transformers.Pipeline) -> Iterator[str]:
     """Names whose words the source does not have in a row."""
-    source = f" {' '.join(words(row['document']))} "
+    parted = row["document"].replace(".", " ")  # the tagger may split "J.K." in two
+    source = f" {' '.join(words(row['document']) + words(parted))} "
     for entity in tagger(row["summary"]):
         name = " ".join(words(row["summary"][entity["start"] : entity["end"]]))
         forms = next((group for group in SAME_NAMES if name in group), [name])

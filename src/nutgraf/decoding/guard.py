@@ -11,7 +11,7 @@ from nutgraf.grounding.support import Judge, Support
 from nutgraf.model.vocabulary import Vocabulary
 
 _NEW_NUMBER = re.compile(r" \d|(?<=[$£€])\d")
-_STRAY_MARKS = re.compile(r"""[^\S ]|  |[^.]\. ?\.$|[.!?]["”]\.$""")
+_STRAY_MARKS = re.compile(r"""[^\S ]|  |[^.]\. ?\.$|[.!?]["”]\.$|(?:[a-z]{2}\.|[!?])[A-Z]""")
 
 
 class Guard:
@@ -49,7 +49,7 @@ class Guard:
                 return Fault(before.start, self._transcript.position(tokens, support.blamed_offset))
         spelt = after.current.rstrip("\ufffd")
         opens_number = bool(_NEW_NUMBER.match(spelt, len(before.current)))
-        if _STRAY_MARKS.search(spelt[-6:]) or (opens_number and tokens in self._guessing):
+        if _STRAY_MARKS.search(spelt, max(0, len(before.current) - 4)) or (opens_number and tokens in self._guessing):
             return Verdict.BLOCK
         if self._judge.lexicon.can_continue(spelt):
             return Verdict.ALLOW

@@ -98,9 +98,8 @@ class _Writer:
             ),
             LengthLimit(transcript, budget, end_token=end, fills=bool(self._options.sentences)),
         )
-        # With a space in front, the first sentence is tokenized, and heeded, like the others.
         lines = (self._texts[index] for index in passage)
-        text = "".join(f" {line}" if has_ending(line) else f" {line}." for line in lines)
+        text = " ".join(line if has_ending(line) else f"{line}." for line in lines)
         generated, gave_up = self._generator.generate(text, settings, constraints)
         self._dropped += gave_up
         for sentence in transcript.sentences(generated):

@@ -41,9 +41,19 @@ def check_coverage(alignment: Alignment) -> Iterator[Objection]:
     for index in new:
         if alignment.places[index] is None and terms[index].key in _WEIGHTY:
             yield Objection(index, "new claim")
+        if 0 < index < len(terms) - 1 and _is_inside_name(alignment, index):
+            yield Objection(index, "new name")
     if len(new) > len(content) // _CONTENT_FOR_ONE_NEW_WORD:
         yield Objection(new[0], "new claim")
     if sum(len(given) > 1 for given in used.values()) > _MOST_SENTENCES:
         yield Objection(0, "patchwork")
     if is_boilerplate(alignment.source.document.sentence_text(alignment.main_sentence)):
         yield Objection(0, "boilerplate")
+
+
+def _is_inside_name(alignment: Alignment, index: int) -> bool:
+    """A name's lower-case particle was changed: "Ana vn Lund"."""
+    before, after = alignment.places[index - 1], alignment.places[index + 1]
+    if before is None or after != before + 2 or alignment.entity(index - 1) is None:
+        return False
+    return alignment.entity(index - 1) is alignment.entity(index + 1)
