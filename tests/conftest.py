@@ -1,13 +1,16 @@
+import io
 import os
+import sys
 
 import pytest
 import torch
 import transformers
-from helpers import ARTICLE, HARD, ListTagger
+from helpers import ARTICLE, HARD, ListTagger, list_linker
 from hypothesis import settings
 from tokenizers import ByteLevelBPETokenizer, processors
 
 from nutgraf import Summarizer
+from nutgraf.cli.main import main
 from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
 
@@ -77,9 +80,26 @@ def tiny_fp32(tiny_folder):
 
 @pytest.fixture(scope="session")
 def tiny_summarizer(tiny):
-    return Summarizer(tiny, ListTagger())
+    return Summarizer(tiny, list_linker())
 
 
 @pytest.fixture(scope="session")
 def real():
     return Summarizer.load(device="cpu")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capfd):
+    """Runs `nutgraf` in an empty folder, and returns its exit code, output and notes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("nutgraf.entities.linker.BertTagger", ListTagger)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["nutgraf", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capfd.readouterr()
+
+    return run

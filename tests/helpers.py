@@ -2,16 +2,18 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 
-from nutgraf.documents.document import Document
 from nutgraf.documents.sentences import has_ending
-from nutgraf.entities.analysis import find_entities
 from nutgraf.entities.entity import Mention
+from nutgraf.entities.linker import Linker
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.support import Judge
+from nutgraf.kb.knowledge_base import KnowledgeBase
 
 ARTICLE_PATH = Path(__file__).parents[1] / "examples" / "article.txt"
 ARTICLE = ARTICLE_PATH.read_text(encoding="utf-8")
@@ -25,20 +27,33 @@ HARD = {
 NAMES = {
     "PERSON": "Ines Duarte|Tomas Ferreira|Ruth Okafor|Daniel Voss|Ana Maria Lund|Ana Lund|Ben Lund|"
     "Tobiah Renk|Odile Farrant|Duarte|Ferreira|Okafor|Voss|Lund|Renk|Farrant|Ana|Ben",
-    "ORGANIZATION": "Kestrel Bay Fishermen's Association|Bank of America|Halvern",
-    "LOCATION": r"Kestrel Bay|Gannet Island|New York|United States|U\.S\.|England|Leeds|Oslo",
+    "ORGANIZATION": "Kestrel Bay Fishermen's Association|Bank of America|Halvern Packaging|"
+    "Halvern|Pellam Rowing Club|PRC|Liverpool Echo|Liverpool",
+    "LOCATION": r"Kestrel Bay|Gannet Island|New York|United States|U\.S\.|England|Leeds|Oslo|"
+    "Paris|Texas|France|Georgia|Atlanta|Tbilisi|Armenia",
 }
 
 
+PHRASE = r"\b(?:[Tt]he|[Aa]n?|of|plays?) (?:harbour wall|wall|mayor|boy|golf|sport|jaguar|club)\b"
+
+
 class ListTagger:
-    def find_names(self, document, *, threads):
+    word_ranks = MappingProxyType({"won": 1, "met": 2, "Oslo": 3, "golf": 4, "plays": 5})
+
+    def tag(self, document, *, threads):
         pattern = "|".join(f"(?P<{kind}>{names})" for kind, names in NAMES.items())
-        return [Mention(*m.span(), m.lastgroup) for m in re.finditer(pattern, document.text)]
+        found = re.finditer(rf"\b(?:{pattern})(?!\w)|(?P<PHRASE>{PHRASE})", document.text)
+        return [Mention(*match.span(), match.lastgroup) for match in found]
 
 
-def judge_of(text, tagger=None):
-    document = Document.parse(text)
-    return Judge(Source(document, find_entities(document, tagger or ListTagger(), threads=1)))
+@cache
+def list_linker():
+    return Linker(ListTagger(), KnowledgeBase.open())
+
+
+def judge_of(text, linker=None):
+    linker = linker or list_linker()
+    return Judge(Source(linker.link(text), linker.tagger.word_ranks))
 
 
 def first_objection(judge, sentences):

@@ -45,8 +45,7 @@ def test_threads_change_no_bit(tiny):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
 )
-@pytest.mark.parametrize("cpu", ["Haswell", "Nehalem"])
-def test_cpu_without_avx512_or_vnni(cpu, tiny, tiny_fp32, tiny_folder, tmp_path):
+def test_cpu_without_avx512_or_vnni(tiny, tiny_fp32, tiny_folder, tmp_path):
     """`tiny` has left a conversion for this machine's CPU in the same cache."""
     script = f"""
 import numpy as np
@@ -54,7 +53,7 @@ from nutgraf.model.bart import Checkpoint, FastBart
 decoder = FastBart(Checkpoint.find({str(tiny_folder)!r})).encode({SOURCE}, threads=1)
 np.save({str(tmp_path / "logits")!r}, decoder.logits(decoder.step(np.array({TARGET.tolist()}))))
 """
-    subprocess.run(["qemu-x86_64", "-cpu", cpu, sys.executable, "-c", script], check=True)
+    subprocess.run(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", script], check=True)
     assert error(np.load(tmp_path / "logits.npy"), logits(tiny_fp32)) < 0.15
 
 

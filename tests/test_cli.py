@@ -1,33 +1,20 @@
 import gzip
-import io
 import json
 import os
 import socket
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from helpers import ARTICLE, ARTICLE_PATH, ListTagger
-
-from nutgraf.cli.main import main
+from helpers import ARTICLE, ARTICLE_PATH
 
 
 @pytest.fixture
-def run(tiny_folder, tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("nutgraf.summarizer.BertTagger", ListTagger)
-
-    def run(*arguments, stdin=b""):
-        command = ["nutgraf", "summarize", "--model", tiny_folder, *arguments]
-        monkeypatch.setattr(sys, "argv", list(map(str, command)))
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capfd.readouterr()
-
-    return run
+def run(command, tiny_folder):
+    return partial(command, "summarize", "--model", tiny_folder)
 
 
 def test_a_file_and_standard_input_agree_with_the_api(run, tiny_summarizer):

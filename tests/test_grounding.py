@@ -70,6 +70,8 @@ UNSUPPORTED = [
     (CHAT, "I can borrow my brother's.", "wrong speaker"),
     (CHAT, "Tilly: i can borrow my brother's.|i'll drive, leaving at 5.", "wrong speaker"),
     (ARTICLE, "Property taxes will go up.", "lost negation"),
+    ("PROPERTY TAXES WILL NOT GO UP THIS YEAR.", "Property taxes will go up.", "lost negation"),
+    (ARTICLE, "Seawater flooded 63 homes and closed the fish marketplacce.", "new claim"),
     (ARTICLE, "Okafor said the design allowed for rising sea levels.", "lost negation"),
     (HARD["h4"]["document"], "Tillinghast took money from a developer.", "lost negation"),
     (ARTICLE, "The harbour will not stay open throughout.", "added negation"),

@@ -11,6 +11,8 @@ from helpers import ARTICLE, ARTICLE_PATH, HARD, assert_promises, first_objectio
 
 from nutgraf import Summarizer
 from nutgraf.documents.document import Document
+from nutgraf.entities.entity import Entity
+from nutgraf.entities.vectors import EntityVectors
 from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 
 pytestmark = pytest.mark.real_model
@@ -37,7 +39,7 @@ def test_alone_and_in_a_batch(real, hard_summaries):
 def test_the_guard_objects_to_every_faulty_output_of_the_bare_model(real, case):
     output = Document.parse(HARD[case]["peer_output"])
     sentences = [output.sentence_text(index) for index in range(len(output.sentences))]
-    assert first_objection(judge_of(HARD[case]["document"], real.tagger), sentences)
+    assert first_objection(judge_of(HARD[case]["document"], real.linker), sentences)
 
 
 def test_the_command_works_offline(real):
@@ -81,6 +83,35 @@ def test_fp32_without_the_guard_equals_generate(model, prefix, settings):
         )
         expected = tokenizer.decode(tokens[0], skip_special_tokens=True).strip()
         assert summarizer.summarize(text, guard=False, beams=beams).text == expected
+
+
+def test_links(real):
+    text = "Barack Obama played golf in Hawaii on Sunday. He told the BBC that the U.S. was calm."
+    for written in (text, text.lower()):
+        entities = {entity.title: entity for entity in real.linker.link(written).entities}
+        assert {"Barack Obama", "Golf", "Hawaii", "BBC", "United States"} <= entities.keys()
+        assert [mention.form for mention in entities["Barack Obama"].mentions] == [
+            "name",
+            "pronoun",
+        ]
+
+
+def test_noun_phrases(real):
+    text = "The old harbour wall protects small boats from winter storms."
+    tagged = real.linker.tagger.tag(Document.parse(text), threads=1)
+    assert [text[m.start : m.end] for m in tagged] == [
+        "The old harbour wall",
+        "small boats",
+        "winter storms",
+    ]
+
+
+def test_vectors_from_the_index_and_from_a_name_share_a_space(real):
+    names = ["Golf", "Jazz", "Wexcombe Golf Club", "Wexcombe Jazz Quartet"]
+    entities = [Entity(name, "MISC", (), title=name if " " not in name else None) for name in names]
+    vectors = EntityVectors(real.linker.kb)(entities)
+    similarity = vectors[2:] @ vectors[:2].T
+    assert similarity.diagonal().min() > similarity[::-1].diagonal().max() + 0.2
 
 
 def test_t5_with_the_guard():

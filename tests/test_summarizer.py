@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from helpers import ARTICLE, HARD, ListTagger, ScriptedBackbone, assert_promises
+from helpers import ARTICLE, HARD, ScriptedBackbone, assert_promises, list_linker
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,7 +19,7 @@ TAXES = "Property taxes will not go up."
 @pytest.fixture
 def writes(tiny):
     def summarize(*scripts, text=ARTICLE, **options):
-        summarizer = Summarizer(ScriptedBackbone(tiny, *scripts), ListTagger())
+        summarizer = Summarizer(ScriptedBackbone(tiny, *scripts), list_linker())
         summary = summarizer.summarize(text, **options)
         if options.get("guard", True):
             assert_promises(summary, text, options.get("max_words"))
@@ -73,6 +73,12 @@ def test_lengths(writes, tiny, guard, monkeypatch):
     assert writes(script, sentences=2, guard=guard).text == f"{FEES} {TAXES}"
 
 
+def test_a_long_first_sentence_loses_its_last_clause(writes):
+    short = "The wall was breached in two places"
+    summary = writes(f"{short} during a storm last February.", f"{short}.", max_words=8)
+    assert (summary.text, summary.sentences[0].extracted) == (f"{short}.", False)
+
+
 def test_stand_ins_make_up_the_number_of_sentences(writes):
     assert [s.extracted for s in writes(FEES, sentences=3).sentences] == [False, True, True]
 
@@ -94,7 +100,7 @@ def test_the_end_of_a_long_text_reaches_the_summary(tiny):
     backbone = ScriptedBackbone(
         tiny, "Ines Duarte said the vote passed by seven to two.", window=512
     )
-    summary = Summarizer(backbone, ListTagger()).summarize(f"{filler}\n\n{ARTICLE}")
+    summary = Summarizer(backbone, list_linker()).summarize(f"{filler}\n\n{ARTICLE}")
     assert "Mayor Ines Duarte said the vote" in backbone.read[-1]
     assert 1 < len(backbone.read) < 5
     assert summary.sentences[0].evidence[0].start > len(filler)

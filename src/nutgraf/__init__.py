@@ -6,14 +6,33 @@ from typing import TYPE_CHECKING, Any
 from nutgraf.errors import InputError, ModelError, NutgrafError
 
 if TYPE_CHECKING:
+    from nutgraf.entities.annotation import Annotation
+    from nutgraf.entities.linker import Linker, link
     from nutgraf.summarizer import Summarizer, summarize
     from nutgraf.summary import Summary
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ModelError", "NutgrafError", "Summarizer", "Summary", "summarize"]
+__all__ = [
+    "Annotation",
+    "InputError",
+    "Linker",
+    "ModelError",
+    "NutgrafError",
+    "Summarizer",
+    "Summary",
+    "link",
+    "summarize",
+]
 
 # Imported on first use, so that `import nutgraf` and `nutgraf --help` stay quick.
-_MODULE_OF = {"Summarizer": "summarizer", "summarize": "summarizer", "Summary": "summary"}
+_MODULE_OF = {
+    "Annotation": "entities.annotation",
+    "Linker": "entities.linker",
+    "link": "entities.linker",
+    "Summarizer": "summarizer",
+    "summarize": "summarizer",
+    "Summary": "summary",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
 
 from nutgraf.documents.document import Document
-from nutgraf.entities.analysis import find_entities
-from nutgraf.entities.tagger import BertTagger, Tagger
-from nutgraf.errors import InputError
+from nutgraf.entities.annotation import Annotation
+from nutgraf.entities.linker import Linker
+from nutgraf.errors import InputError, catching
 from nutgraf.grounding.source import Source
 from nutgraf.model.backbone import Backbone
 from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.head import Head
 from nutgraf.model.loading import load_backbone
-from nutgraf.options import Options, require_count
+from nutgraf.options import Options
 from nutgraf.runtime.conversion import Precision
-from nutgraf.runtime.cores import map_on_cores, usable_cores
+from nutgraf.runtime.cores import map_on_cores
 from nutgraf.summary import Summary
 from nutgraf.writing.generator import Generator
 from nutgraf.writing.guarded import write_guarded
@@ -38,17 +38,13 @@ class Summarizer:
     def __init__(
         self,
         backbone: Backbone,
-        tagger: Tagger,
+        linker: Linker,
         *,
         heads: Sequence[Head] = (),
-        threads: int | None = None,
     ) -> None:
-        require_count("threads", threads)
         self.backbone = backbone
-        self.tagger = tagger
+        self.linker = linker
         self.heads = heads
-        # More threads than cores would only wait for one another.
-        self.threads = min(threads or usable_cores(), usable_cores())
 
     @classmethod
     def load(
@@ -56,6 +52,7 @@ class Summarizer:
         model: str | Path = DEFAULT_MODEL,
         *,
         revision: str | None = None,
+        kb: str | Path | None = None,
         device: str = "auto",
         precision: Precision = "int8",
         threads: int | None = None,
@@ -63,16 +60,16 @@ class Summarizer:
         """`model` is a hub name or a folder. `precision` applies to BART on a CPU."""
         checkpoint = Checkpoint.find(model, revision=revision)
         backbone = load_backbone(checkpoint, device=device, precision=precision)
-        return cls(backbone, BertTagger(), threads=threads)
+        return cls(backbone, Linker.load(kb, threads=threads))
 
-    def summarize(self, text: str, **options: Unpack[Keywords]) -> Summary:
+    def summarize(self, text: str | Annotation, **options: Unpack[Keywords]) -> Summary:
         """Options: `max_words`, `sentences`, `beams`, `guard`."""
-        return self._summarize(text, Options(**options), self.threads)
+        return self._summarize(text, Options(**options), self.linker.threads)
 
     @overload
     def summarize_many(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Annotation],
         *,
         return_errors: Literal[False] = ...,
         **options: Unpack[Keywords],
@@ -80,11 +77,15 @@ class Summarizer:
 
     @overload
     def summarize_many(
-        self, texts: Iterable[str], *, return_errors: bool, **options: Unpack[Keywords]
+        self, texts: Iterable[str | Annotation], *, return_errors: bool, **options: Unpack[Keywords]
     ) -> Iterator[Summary | InputError]: ...
 
     def summarize_many(
-        self, texts: Iterable[str], *, return_errors: bool = False, **options: Unpack[Keywords]
+        self,
+        texts: Iterable[str | Annotation],
+        *,
+        return_errors: bool = False,
+        **options: Unpack[Keywords],
     ) -> Iterator[Summary | InputError]:
         """Lazily and in order, with a document on each core.
 
@@ -94,29 +95,25 @@ class Summarizer:
             raise InputError("summarize_many takes several texts; for one, use summarize")
         checked = Options(**options)
 
-        def work(text: str, threads: int) -> Summary | InputError:
-            try:
-                return self._summarize(text, checked, threads)
-            except InputError as error:
-                if not return_errors:
-                    raise
-                return error
+        def summarize_one(text: str | Annotation, threads: int) -> Summary:
+            return self._summarize(text, checked, threads)
 
+        work = catching(summarize_one) if return_errors else summarize_one
         if not self.backbone.runs_in_parallel:
-            return (work(text, self.threads) for text in texts)
-        return map_on_cores(work, texts, cores=self.threads)
+            return (work(text, self.linker.threads) for text in texts)
+        return map_on_cores(work, texts, cores=self.linker.threads)
 
-    def _summarize(self, text: str, options: Options, threads: int) -> Summary:
-        document = Document.parse(text)
-        entities = find_entities(document, self.tagger, threads=threads)
-        generator = Generator(self.backbone, self.heads, entities, threads)
+    def _summarize(self, text: str | Annotation, options: Options, threads: int) -> Summary:
+        annotation = self.linker.link(text, threads=threads)
+        generator = Generator(self.backbone, self.heads, annotation, threads)
         write = write_guarded if options.guard else write_unguarded
-        return write(generator, Source(document, entities), options)
+        return write(generator, Source(annotation, self.linker.tagger.word_ranks), options)
 
 
-def summarize(text: str, **options: Unpack[Keywords]) -> Summary:
+def summarize(text: str | Annotation, **options: Unpack[Keywords]) -> Summary:
     """Summarizes with the default model, which is loaded on the first call."""
-    Document.check(text)
+    if not isinstance(text, Annotation):
+        Document.check(text)
     return _default_summarizer().summarize(text, **options)
 
 

@@ -7,6 +7,8 @@ import sys
 import click
 
 from nutgraf import __version__
+from nutgraf.cli.kb import kb
+from nutgraf.cli.link import link, stats
 from nutgraf.cli.summarize import summarize
 from nutgraf.errors import NutgrafError
 
@@ -19,7 +21,8 @@ def nutgraf() -> None:
     """Summaries that keep to the names and numbers of their source."""
 
 
-nutgraf.add_command(summarize)
+for command in (summarize, link, stats, kb):
+    nutgraf.add_command(command)
 
 
 def main() -> None:

@@ -1,49 +1,54 @@
 """`nutgraf summarize`."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from nutgraf.cli.options import COUNT, input_and_output
+from nutgraf.cli.options import COUNT, input_options, output_options, threads_option
 
 
 @click.command()
-@input_and_output
-@click.option("--json", "as_json", is_flag=True, help="Print records, with evidence and entities.")
-@click.option("--max-words", type=COUNT, help="Write at most N words.", metavar="N")
+@click.option("--max-words", type=COUNT, metavar="N", help="Write at most N words.")
 @click.option(
-    "--sentences", type=COUNT, help="Write N sentences, if the text has them.", metavar="N"
+    "--sentences", type=COUNT, metavar="N", help="Write N sentences, if the text has them."
 )
 @click.option("--model", metavar="NAME_OR_DIR", help="[default: facebook/bart-large-cnn]")
-@click.option("--beams", type=COUNT, help="Search with N beams. [default: 1]", metavar="N")
+@click.option("--beams", type=COUNT, metavar="N", help="Search with N beams throughout.")
 @click.option("--no-guard", is_flag=True, help="Run the model as it is: it may invent things.")
 @click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
+@output_options
+@input_options
+@threads_option
 def summarize(
-    files: tuple[str, ...],
-    output: Path | None,
-    overwrite: bool,
-    column: str,
-    threads: int | None,
-    as_json: bool,
+    max_words: int | None,
+    sentences: int | None,
     model: str | None,
+    beams: int | None,
     no_guard: bool,
     device: str,
-    **lengths: Any,
+    output: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    threads: int | None,
+    **inputs: Any,
 ) -> None:
     """Summarize text files, standard input (-) or the rows of a JSON Lines file."""
+    from nutgraf.cli.inputs import Inputs
     from nutgraf.cli.job import Job
-    from nutgraf.documents.tables import Record
-    from nutgraf.errors import InputError
     from nutgraf.model.checkpoint import DEFAULT_MODEL
     from nutgraf.summarizer import Summarizer
 
-    def work(texts: Iterable[str]) -> Iterator[Record | InputError]:
-        summarizer = Summarizer.load(model or DEFAULT_MODEL, device=device, threads=threads)
-        results = summarizer.summarize_many(
-            texts, return_errors=True, guard=not no_guard, **lengths
-        )
-        return (r if isinstance(r, InputError) else r.to_record() for r in results)
-
-    Job(files, output, overwrite, column, text_field=None if as_json else "summary").run(work)
+    Job(Inputs(**inputs), output, overwrite).write(
+        lambda texts: Summarizer.load(
+            model or DEFAULT_MODEL, kb=inputs["kb"], device=device, threads=threads
+        ).summarize_many(
+            texts,
+            max_words=max_words,
+            sentences=sentences,
+            beams=beams,
+            guard=not no_guard,
+            return_errors=True,
+        ),
+        for_people=None if as_json else str,
+    )

@@ -49,7 +49,9 @@ class Guard:
                 return Fault(before.start, self._transcript.position(tokens, support.blamed_offset))
         spelt = after.current.rstrip("\ufffd")
         opens_number = bool(_NEW_NUMBER.match(spelt, len(before.current)))
-        if _STRAY_MARKS.search(spelt, max(0, len(before.current) - 4)) or (opens_number and tokens in self._guessing):
+        if _STRAY_MARKS.search(spelt, max(0, len(before.current) - 4)) or (
+            opens_number and tokens in self._guessing
+        ):
             return Verdict.BLOCK
         if self._judge.lexicon.can_continue(spelt):
             return Verdict.ALLOW

@@ -1,15 +1,24 @@
 """Holding a summary to a number of words, characters and sentences."""
 
+import re
 import sys
 from dataclasses import dataclass
 
 from nutgraf.decoding.constraint import Fault, Tokens, Verdict
 from nutgraf.decoding.transcript import Transcript, tidy
 from nutgraf.documents.document import count_words
+from nutgraf.documents.english import AUXILIARIES, FUNCTION_WORDS, IRREGULAR_PASTS
+from nutgraf.grounding.checks.form import has_open_quotation
 
 UNLIMITED = sys.maxsize
 _LONGEST_SENTENCE = 80  # words; past this the model is rambling
 _SHORTEST_SENTENCE = 5
+_CLAUSE_START = re.compile(
+    r",\s| (?:--|after|before|during|while|when|because|but|following|despite|amid|in|at|on)\b"
+)
+_VERB = re.compile(
+    rf"(?<!, who)(?<!, which) (?:{'|'.join(AUXILIARIES | IRREGULAR_PASTS)}|[a-z]{{2,}}ed)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class LengthLimit:
         self._budget = budget
         self._end_token = end_token
         self._fills = fills
+        self._must_end: set[Tokens] = set()
 
     def review(self, tokens: Tokens, token: int) -> Verdict | Fault:
         progress = self._transcript.progress((*tokens, token))
@@ -55,13 +65,35 @@ class LengthLimit:
         if is_spent:
             return Verdict.END
         current = tidy(progress.current)
+        if tokens in self._must_end and not current.endswith("."):
+            return Verdict.BLOCK
         if left.fits(current) and count_words(current) <= _LONGEST_SENTENCE:
             return Verdict.ALLOW
         if progress.finished and not self._fills:
             return Fault(progress.start)
-        # Without its last clause the sentence may fit.
-        blamed = self._transcript.position(tokens, max(0, current.rfind(", ")))
-        return Fault(progress.start, max(blamed, progress.start))
+        # Without its last clause the sentence may fit, if the model can end it there.
+        cut = _last_clause_start(current)
+        if cut is None:
+            return Fault(progress.start, progress.start)
+        blamed = self._transcript.position((*tokens, token), cut)
+        self._must_end.add(tokens[:blamed])
+        return Fault(progress.start, min(blamed, len(tokens)))
 
     def dead_end(self, tokens: Tokens) -> Fault:
         return Fault(self._transcript.progress(tokens).start)
+
+
+def _last_clause_start(sentence: str) -> int | None:
+    """The last place at which a sentence that has had its verb could stop."""
+    verb = _VERB.search(sentence)
+    breaks = _CLAUSE_START.finditer(sentence, verb.end()) if verb else ()
+    return max(
+        (
+            match.start()
+            for match in breaks
+            if len(before := sentence[: match.start()].split()) >= _SHORTEST_SENTENCE
+            and before[-1].lower() not in FUNCTION_WORDS
+            and not has_open_quotation(sentence[: match.start()])
+        ),
+        default=None,
+    )

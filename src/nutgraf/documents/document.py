@@ -62,3 +62,8 @@ def clean(text: str) -> str:
 def count_words(text: str) -> int:
     """What `--max-words` counts: stretches between white space."""
     return len(text.split())
+
+
+def unshouted(sentence: str) -> str:
+    """A whole sentence in capitals, which then mark no names, is put in lower case."""
+    return sentence.lower() if len(sentence) > 30 and sentence.isupper() else sentence

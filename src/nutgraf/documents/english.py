@@ -61,6 +61,11 @@ ABBREVIATIONS = TITLES | words(
 )
 BEFORE_NUMERALS = words("no art sec fig ch min max")
 """Abbreviations only where no capital follows: "No. 4", but "He said no. Then"."""
+OFFICES = words(
+    "president minister chancellor governor senator mayor councillor judge justice sheriff pope "
+    "king queen prince princess captain coach manager professor secretary ambassador general "
+    "chairman chairwoman bishop commissioner ceo mp"
+)
 SPEECH_VERBS = words(
     "say said says saying tell told tells add added adds write wrote writes argue argued argues "
     "according claimed claims insisted insists warned warns explained explains asked asks "
@@ -80,3 +85,6 @@ wear wore worn|break broke broken|seek sought|die died dead death dying|man men|
 child children|person people|wife wives|life lives|foot feet
 """
 LEMMAS = {form: group.split()[0] for group in _IRREGULAR_FORMS.split("|") for form in group.split()}
+IRREGULAR_PASTS = (
+    LEMMAS.keys() - LEMMAS.values() - words("dead death men women children people wives lives feet")
+)

@@ -21,13 +21,13 @@ def read_text(name: str) -> str:
             with Path(name).open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from error
+        raise InputError(f"cannot read it: {error.strerror}") from error
     if len(data) > MAX_BYTES:
-        raise InputError(f"{shown(name)} is larger than the limit of {MAX_BYTES:,} bytes")
+        raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
     try:
         return data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "")
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"{shown(name)} is a binary file, not text") from error
+        raise InputError("it is a binary file, not text") from error
 
 
 def shown(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,11 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from nutgraf.documents.compressed_files import reading
 from nutgraf.documents.files import MAX_BYTES
 from nutgraf.errors import InputError
 
 Record = dict[str, Any]
 
+_RESULT_NAMES = ("summary", "sentences", "entities", "edges")
 _SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
 
 
@@ -27,10 +28,14 @@ class Row:
     error: str | None = None
     """Why the row has no text."""
 
+    def get(self, column: str) -> Any:
+        return self.fields.get(_find(self.fields, column) or column)
+
     def with_results(self, results: Record) -> Record:
         """An input column whose name the results take becomes `input_<name>`."""
         record = {"id": self.id, **results}
-        taken = {*record, "error", "summary", "sentences", "entities"}
+        # A failed row's columns must not pass for results.
+        taken = {*record, "error", *(_RESULT_NAMES if "error" in results else ())}
         for name, value in self.fields.items():
             renamed = name
             while renamed in taken or (renamed != name and renamed in self.fields):
@@ -44,21 +49,21 @@ def is_table(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
+def refuse_other_tables(path: Path) -> None:
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx"):
+        raise InputError(f"{path}: tables must be JSON Lines (.jsonl or .jsonl.gz)")
+
+
 def read_rows(path: Path, column: str) -> Iterator[Row]:
     """A row that cannot be read has an `error`. Empty lines are skipped."""
-    try:
-        with _open(path, "rb") as file:
-            lines = (line for line in iter(partial(file.readline, MAX_BYTES), b"") if line.strip())
-            for number, line in enumerate(lines, 1):
-                if len(line) == MAX_BYTES:
-                    raise InputError(f"{path}: row {number} is over {MAX_BYTES:,} bytes long")
-                if number == 1 and b"\0" in line:
-                    raise InputError(f"{path} is not UTF-8 text, which JSON Lines must be")
-                yield _parse(line, number, column)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"cannot read {path}: {getattr(error, 'strerror', '') or error}"
-        ) from error
+    with reading(path) as file:
+        lines = (line for line in iter(partial(file.readline, MAX_BYTES), b"") if line.strip())
+        for number, line in enumerate(lines, 1):
+            if len(line) == MAX_BYTES:
+                raise InputError(f"{path}: row {number} is over {MAX_BYTES:,} bytes long")
+            if number == 1 and b"\0" in line:
+                raise InputError(f"{path} is not UTF-8 text, which JSON Lines must be")
+            yield _parse(line, number, column)
 
 
 def _parse(line: bytes, number: int, column: str) -> Row:
@@ -98,12 +103,13 @@ def writing_lines(path: Path, *, overwrite: bool) -> Iterator[Callable[[str], No
         raise InputError(f"{path} exists; choose another name, or add --overwrite")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: its folder does not exist")
+    is_packed = path.suffix.lower() == ".gz"
     file: IO[bytes] | gzip.GzipFile | None = None
 
     def write(line: str) -> None:
         nonlocal file
         try:
-            file = file or _open(path, "wb")
+            file = file or (gzip.GzipFile(path, "wb") if is_packed else path.open("wb"))
             file.write(f"{line}\n".encode())
             file.flush()
         except OSError as error:
@@ -114,7 +120,3 @@ def writing_lines(path: Path, *, overwrite: bool) -> Iterator[Callable[[str], No
     finally:
         if file:
             file.close()
-
-
-def _open(path: Path, mode: str) -> IO[bytes] | gzip.GzipFile:
-    return gzip.GzipFile(path, mode) if path.suffix.lower() == ".gz" else path.open(mode)

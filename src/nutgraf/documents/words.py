@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -24,6 +24,8 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 
+_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "er", "ers")
+
 _local = threading.local()  # a Stemmer must not be shared between threads
 
 
@@ -44,3 +46,9 @@ def stem(lower_case_word: str) -> str:
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english")
     return str(_local.stemmer.stemWord(LEMMAS.get(lower_case_word, lower_case_word)))
+
+
+def is_listed(word: str, listed: Container[str]) -> bool:
+    """Whether a lower-case word is in a word list, as it is or without its ending."""
+    bases = (word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
+    return word in listed or any(len(base) > 3 and base in listed for base in (stem(word), *bases))

@@ -1,9 +1,14 @@
 """Entities and their mentions."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 NAME_TYPES = frozenset({"PERSON", "ORGANIZATION", "LOCATION", "MISC"})
+NUMERIC_TYPES = frozenset({"NUMBER", "MONEY", "PERCENT", "DATE"})
+CONCEPT = "CONCEPT"
+"""Common words with a Wikipedia page, such as "golf"."""
+PHRASE = "PHRASE"
+"""A noun phrase that recurs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,7 +16,12 @@ class Mention:
     start: int
     end: int
     type: str
-    """One of NAME_TYPES, or NUMBER, MONEY, PERCENT or DATE."""
+    form: Literal["name", "pronoun", "nominal"] = "name"
+    """A nominal is a description that stands for a name: "the mayor"."""
+
+    def to_record(self) -> dict[str, Any]:
+        marks: dict[str, bool] = {} if self.form == "name" else {self.form: True}
+        return {"start": self.start, "end": self.end, "gate": None, **marks}
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,7 @@ class Entity:
     name: str
     type: str
     mentions: tuple[Mention, ...]
+    """In the order of the text."""
     weight: float = 0.0
     """Its salience. The weights of a document's entities add up to 1."""
     title: str | None = None
@@ -30,5 +41,21 @@ class Entity:
             "title": self.title,
             "type": self.type,
             "weight": round(self.weight, 6),
-            "mentions": [{"start": m.start, "end": m.end, "gate": None} for m in self.mentions],
+            "mentions": [mention.to_record() for mention in self.mentions],
         }
+
+
+class Coverage:
+    """The characters of a text that mentions have taken."""
+
+    def __init__(self, text: str) -> None:
+        self._taken = bytearray(len(text))
+
+    def is_free(self, start: int, end: int) -> bool:
+        return self._taken.find(1, start, end) < 0
+
+    def claim(self, mention: Mention) -> bool:
+        """Takes a mention's characters, if all of them are free."""
+        if is_free := self.is_free(mention.start, mention.end):
+            self._taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
+        return is_free

@@ -9,9 +9,9 @@ from dataclasses import replace
 from nutgraf.documents.document import Document
 from nutgraf.documents.english import FUNCTION_WORDS
 from nutgraf.documents.words import find_words, stem
-from nutgraf.entities.entity import NAME_TYPES, Entity
+from nutgraf.entities.entity import CONCEPT, NUMERIC_TYPES, PHRASE, Entity
 
-_NUMBER_DISCOUNT = 0.3
+_DISCOUNTS = {CONCEPT: 0.6, PHRASE: 0.6} | dict.fromkeys(NUMERIC_TYPES, 0.3)
 _LEAD = 6  # sentences, over which the advantage of coming first fades
 _LONGEST_BOILERPLATE = 140  # characters; a longer match has run into real text
 _BOILERPLATE = re.compile(
@@ -27,15 +27,14 @@ def is_boilerplate(sentence: str) -> bool:
 
 
 def weigh_entities(document: Document, entities: Sequence[Entity]) -> list[Entity]:
-    """The entities with their weights, heaviest first."""
+    """The entities with their weights."""
     scores = [
         (len(entity.mentions) + 2 * _earliness(document.sentence_at(entity.mentions[0].start)))
-        * (1 if entity.type in NAME_TYPES else _NUMBER_DISCOUNT)
+        * _DISCOUNTS.get(entity.type, 1)
         for entity in entities
     ]
     total = sum(scores)
-    weighed = (replace(e, weight=score / total) for e, score in zip(entities, scores, strict=True))
-    return sorted(weighed, key=lambda entity: -entity.weight)
+    return [replace(e, weight=score / total) for e, score in zip(entities, scores, strict=True)]
 
 
 def weigh_sentences(document: Document, entities: Sequence[Entity]) -> list[float]:

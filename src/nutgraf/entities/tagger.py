@@ -1,34 +1,51 @@
-"""Finding names with a token classifier."""
+"""Finding names with a token classifier, and noun phrases with a probe on its states."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from safetensors.numpy import load_file
 from tokenizers import Encoding, Tokenizer
 
 from nutgraf.documents.document import Document
-from nutgraf.entities.entity import Mention
+from nutgraf.entities.entity import PHRASE, Mention
 from nutgraf.model.checkpoint import TAGGER_MODEL, Checkpoint
 from nutgraf.runtime.conversion import Precision, converted
 from nutgraf.runtime.session import Session
 
-_TYPES = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "MISC": "MISC"}
+PROBE_PATH = Path(__file__).with_name("weights") / "chunker.safetensors"
+PROBE_LABELS = ("O", "B-PHRASE", "I-PHRASE")
+PROBED_LAYER = 3
+
+_TYPES = {
+    "PER": "PERSON",
+    "ORG": "ORGANIZATION",
+    "LOC": "LOCATION",
+    "MISC": "MISC",
+    "PHRASE": PHRASE,
+}
 _WINDOW = 128  # tokens; attention is cheap at this size, and the products are still efficient
 _LONGEST_WINDOW = 510
 
+Window = list[tuple[int, Encoding]]
+
 
 class Tagger(Protocol):
-    def find_names(self, document: Document, *, threads: int) -> list[Mention]: ...
+    @property
+    def word_ranks(self) -> Mapping[str, int]:
+        """Cased words, the commonest having the lowest rank."""
+
+    def tag(self, document: Document, *, threads: int) -> list[Mention]:
+        """Names, and every noun phrase with the type PHRASE."""
 
 
 class BertTagger:
-    def __init__(
-        self, checkpoint: Checkpoint | None = None, *, precision: Precision = "int8"
-    ) -> None:
-        self._checkpoint = checkpoint or Checkpoint.find(TAGGER_MODEL)
+    def __init__(self, *, precision: Precision = "int8") -> None:
+        self._checkpoint = Checkpoint.find(TAGGER_MODEL)
         labels = self._checkpoint.config["id2label"]
         self._labels = [labels[str(index)] for index in range(len(labels))]
         self._tokenizer = Tokenizer.from_file(str(self._checkpoint.folder / "tokenizer.json"))
@@ -47,23 +64,36 @@ class BertTagger:
         weights = Weights(self._checkpoint.folder, prefix="distilbert.")
         with writing_graph(folder / "tagger.onnx") as graph:
             states = build_encoder(graph, weights, self._checkpoint.config, weight_limit)
-            scores = graph.op("MatMul", states, weights["classifier.weight"].T)
-            graph.output(graph.op("Add", scores, weights["classifier.bias"]))
+            scores = graph.op("MatMul", states[-1], weights["classifier.weight"].T)
+            graph.output(graph.op("Add", scores, weights["classifier.bias"]), states[PROBED_LAYER])
 
-    def find_names(self, document: Document, *, threads: int) -> list[Mention]:
+    @cached_property
+    def word_ranks(self) -> Mapping[str, int]:
+        return self._tokenizer.get_vocab()
+
+    @cached_property
+    def _probe(self) -> dict[str, np.ndarray]:
+        return load_file(PROBE_PATH)
+
+    def tag(self, document: Document, *, threads: int) -> list[Mention]:
         mentions: list[Mention] = []
+        for window, scores, states in self.read(document, threads=threads):
+            mentions += read_labels(document.text, window, self._labels, scores)
+            mentions += read_labels(document.text, window, PROBE_LABELS, probe(states, self._probe))
+        return mentions
+
+    def read(
+        self, document: Document, *, threads: int
+    ) -> Iterator[tuple[Window, np.ndarray, np.ndarray]]:
+        """For each run of sentences, its name scores and probed states, each (tokens, ...)."""
         for window in self._windows(document):
             ids = [self._frame[0], *(t for _, part in window for t in part.ids), self._frame[1]]
             inputs = {"tokens": np.array([ids], np.int64), "positions": np.arange(len(ids))[None]}
-            (scores,) = self._session.run(inputs, threads=threads)
-            labels = (self._labels[best] for best in scores[0, 1:-1].argmax(axis=-1))
-            for offset, part in window:
-                mentions += _read_labels(document.text, offset, part, labels)
-        return mentions
+            scores, states = self._session.run(inputs, threads=threads)
+            yield window, scores[0, 1:-1], states[0, 1:-1]
 
-    def _windows(self, document: Document) -> Iterator[list[tuple[int, Encoding]]]:
-        """Runs of whole sentences, each with its offset."""
-        window: list[tuple[int, Encoding]] = []
+    def _windows(self, document: Document) -> Iterator[Window]:
+        window: Window = []
         size = 0
         for sentence in document.sentences:
             text = document.text[sentence.start : sentence.end]
@@ -76,7 +106,23 @@ class BertTagger:
         yield window
 
 
-def _read_labels(text: str, offset: int, part: Encoding, labels: Iterator[str]) -> list[Mention]:
+def probe(states: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    """A linear layer over each token and its two neighbours."""
+    # einsum, unlike @, starts no BLAS threads to compete with the model's.
+    parts = np.pad(np.einsum("tw,nlw->ntl", states, weights["weight"]), [(0, 0), (1, 1), (0, 0)])
+    scores: np.ndarray = parts[0, :-2] + parts[1, 1:-1] + parts[2, 2:] + weights["bias"]
+    return scores
+
+
+def read_labels(
+    text: str, window: Window, names: Sequence[str], scores: np.ndarray
+) -> list[Mention]:
+    labels = (names[best] for best in scores.argmax(axis=-1).tolist())
+    found = (mention for offset, part in window for mention in _spans(text, offset, part, labels))
+    return [_trimmed(text, mention) for mention in found]
+
+
+def _spans(text: str, offset: int, part: Encoding, labels: Iterable[str]) -> list[Mention]:
     """A word has the label of its first piece, as in the tagger's training."""
     mentions: list[Mention] = []
     is_open = False
@@ -88,12 +134,20 @@ def _read_labels(text: str, offset: int, part: Encoding, labels: Iterator[str]) 
             is_open = False
         elif is_open and (label[0] == "I" or mentions[-1].end == start):
             mentions[-1] = Mention(mentions[-1].start, end, mentions[-1].type)
+        elif label.endswith("PER") and _is_double_barrelled(text, mentions, start):
+            mentions[-1], is_open = Mention(mentions[-1].start, end, "PERSON"), True
         elif text[start].isalnum():
             mentions.append(Mention(start, end, _TYPES[label[2:]]))
             is_open = True
-    return [_trimmed(text, mention) for mention in mentions]
+    return mentions
+
+
+def _is_double_barrelled(text: str, mentions: list[Mention], start: int) -> bool:
+    if not mentions or mentions[-1].type != "PERSON" or start - mentions[-1].end > 1:
+        return False
+    return text[start - 1] == "-"
 
 
 def _trimmed(text: str, mention: Mention) -> Mention:
-    name = re.sub(r"['’]s$|[\s,'’\"(&-]+$", "", text[mention.start : mention.end])
+    name = re.sub(r"\s?['’]s$|[\s,'’\"”(&-]+$", "", text[mention.start : mention.end])
     return Mention(mention.start, mention.start + len(name), mention.type)

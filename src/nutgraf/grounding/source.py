@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container
 
-from nutgraf.documents.document import Document
 from nutgraf.documents.english import FUNCTION_WORDS, words
 from nutgraf.documents.words import find_words, spelling, stem
+from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.entity import NAME_TYPES, Entity
 from nutgraf.entities.quantities import NUMBER_WORDS
 from nutgraf.grounding.terms import Kind, Term, read_terms
@@ -20,10 +20,15 @@ OPENERS = (
 
 
 class Source:
-    """A place is an index into `terms`, which runs through all the sentences."""
+    """A place is an index into `terms`, which runs through all the sentences.
 
-    def __init__(self, document: Document, entities: Sequence[Entity]) -> None:
-        self.document = document
+    `english` holds common words: a summary may use those though the source does not.
+    """
+
+    def __init__(self, annotation: Annotation, english: Container[str]) -> None:
+        self.document = document = annotation.document
+        self.english = english
+        entities = annotation.entities
         text = document.text
         written = {spelling(match[0]) for match in find_words(text, 0, len(text))}
         self._ordinary = {stem(word) for word in written if word.islower()}
@@ -32,9 +37,12 @@ class Source:
             for entity in entities
             if entity.type in NAME_TYPES
             for mention in entity.mentions
+            if mention.form == "name"
             for offset in range(mention.start, mention.end)
         }
-        self.main_person = next((e for e in entities if e.type == "PERSON"), None)
+        self.main_person = max(
+            (e for e in entities if e.type == "PERSON"), key=lambda e: e.weight, default=None
+        )
 
         self.terms: list[Term] = []
         self.places: list[range] = []  # of each sentence

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from nutgraf.documents.document import unshouted
 from nutgraf.documents.english import FUNCTION_WORDS, TITLES, WEEKDAYS, words
 from nutgraf.documents.words import find_words, spelling, stem
 from nutgraf.entities.quantities import find_quantities
@@ -49,7 +50,9 @@ class Term:
 def read_terms(text: str, start: int, end: int, is_ordinary: Callable[[str], bool]) -> list[Term]:
     """`is_ordinary` tells whether a lower-cased word that opens a sentence is no name."""
     terms: list[Term] = []
-    for first, last, written, value, unit in _units(text, start, end):
+    is_shouted = unshouted(text[start:end]) != text[start:end]
+    for first, last, as_given, value, unit in _units(text, start, end):
+        written = as_given.lower() if is_shouted else as_given
         gap = text[terms[-1].end : first] if terms else ""
         abbreviated = gap.strip() == "." and _is_abbreviation(terms[-1].spelling)
         after_pause = not abbreviated and bool(_PAUSE.search(gap))

@@ -10,7 +10,9 @@ from nutgraf.errors import ModelError
 
 DEFAULT_MODEL = "facebook/bart-large-cnn"
 TAGGER_MODEL = "dslim/distilbert-NER"
+ENCODER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PINNED_REVISIONS = {
+    ENCODER_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     DEFAULT_MODEL: "37f520fa929c961707657b28798b30c003dd100b",
     TAGGER_MODEL: "dfa2838a127384aabb82ed7719e16dab84c42a2a",
 }
@@ -84,7 +86,7 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _from_hub(name: str, revision: str | None) -> Path:
     import httpx2
-    from huggingface_hub import errors, snapshot_download
+    from huggingface_hub import HfApi, errors, snapshot_download
 
     def fetch(*, offline: bool) -> Path:
         return Path(
@@ -104,6 +106,7 @@ def _from_hub(name: str, revision: str | None) -> Path:
                 return folder
         except errors.LocalEntryNotFoundError:
             pass
+        HfApi().model_info(name)  # fails at once, where a download retries for half a minute
         return fetch(offline=False)
     except errors.HFValidationError as error:
         raise ModelError(f"unknown model {name}: neither a folder nor a hub name") from error

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nutgraf.entities.entity import Entity
+from nutgraf.entities.annotation import Annotation
 from nutgraf.model.backbone import Decoder
 
 
@@ -30,7 +30,7 @@ class Steering:
 
 
 class Head:
-    def prepare(self, decoder: Decoder, entities: Sequence[Entity]) -> Steering:
+    def prepare(self, decoder: Decoder, annotation: Annotation) -> Steering:
         raise NotImplementedError
 
 

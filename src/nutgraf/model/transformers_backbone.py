@@ -34,7 +34,11 @@ class TransformersBackbone:
             raise ModelError(f"cannot load the model {checkpoint.name}: {cause}") from error
         if not hasattr(tokenizer, "backend_tokenizer"):
             raise ModelError(f"the model {checkpoint.name} has no fast tokenizer")
-        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, prefix=checkpoint.task_prefix)
+        self.vocabulary = Vocabulary(
+            tokenizer.backend_tokenizer,
+            prefix=checkpoint.task_prefix,
+            joins_punctuation=tokenizer.clean_up_tokenization_spaces,
+        )
         self.settings = checkpoint.search_settings()
         config = checkpoint.config
         self.max_source_tokens: int = config.get("max_position_embeddings", _USUAL_POSITIONS)

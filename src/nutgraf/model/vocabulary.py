@@ -1,5 +1,6 @@
 """Text to tokens and back."""
 
+import re
 from collections.abc import Sequence
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
@@ -7,18 +8,25 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from nutgraf.errors import ModelError
 from nutgraf.model.checkpoint import Checkpoint
 
+_LOOSE_MARK = re.compile(r" (?=[.,?!]|n't|'(?:m|s|ve|re)\b)")
 _BART_SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 
 
 class Vocabulary:
-    """`prefix` is the task's prompt, such as T5's "summarize: "."""
+    """`prefix` is the task's prompt, such as T5's "summarize: ".
 
-    def __init__(self, tokenizer: Tokenizer, *, prefix: str = "") -> None:
+    `joins_punctuation` is for models that write "word ." for "word.".
+    """
+
+    def __init__(
+        self, tokenizer: Tokenizer, *, prefix: str = "", joins_punctuation: bool = False
+    ) -> None:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "</s>" in a text is four characters
         self._tokenizer = tokenizer
         self._prefix = prefix
+        self._joins_punctuation = joins_punctuation
         added = tokenizer.get_added_tokens_decoder()
         self.special = frozenset(token for token, entry in added.items() if entry.special)
         self.overhead = len(tokenizer.encode(prefix).ids)
@@ -63,4 +71,4 @@ class Vocabulary:
     def text(self, tokens: Sequence[int]) -> str:
         """Ends in U+FFFD while the bytes of a character are incomplete."""
         decoded: str = self._tokenizer.decode(list(tokens), skip_special_tokens=True)
-        return decoded
+        return _LOOSE_MARK.sub("", decoded) if self._joins_punctuation else decoded

@@ -1,4 +1,4 @@
-"""The encoder of a DistilBERT checkpoint, as a graph."""
+"""The encoder of a BERT or DistilBERT checkpoint, as a graph."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,16 @@ from nutgraf.runtime.graph import Graph
 from nutgraf.runtime.layers import LayerNames, Layers
 from nutgraf.runtime.weights import Weights
 
+_BERT = LayerNames(
+    query="attention.self.query",
+    key="attention.self.key",
+    value="attention.self.value",
+    attention_out="attention.output.dense",
+    attention_norm="attention.output.LayerNorm",
+    expand="intermediate.dense",
+    contract="output.dense",
+    final_norm="output.LayerNorm",
+)
 _DISTILBERT = LayerNames(
     query="attention.q_lin",
     key="attention.k_lin",
@@ -21,12 +31,23 @@ _DISTILBERT = LayerNames(
 
 def build_encoder(
     graph: Graph, weights: Weights, config: Mapping[str, Any], weight_limit: int | None
-) -> str:
-    """Returns the last states, (1, tokens, width)."""
-    layers = Layers(graph, weights, config["n_heads"], 1e-12, weight_limit)
+) -> list[str]:
+    """The states after the embeddings and after each layer, each (texts, tokens, width)."""
     tokens = weights["embeddings.word_embeddings.weight"]
     positions = weights["embeddings.position_embeddings.weight"]
-    states = layers.embed(tokens, positions, "embeddings.LayerNorm")
-    for index in range(config["n_layers"]):
-        states = layers.encoder_layer(states, f"transformer.layer.{index}.", _DISTILBERT)
+    if config["model_type"] == "distilbert":
+        heads, depth, stack, names = (
+            config["n_heads"],
+            config["n_layers"],
+            "transformer",
+            _DISTILBERT,
+        )
+    else:
+        heads, depth = config["num_attention_heads"], config["num_hidden_layers"]
+        stack, names = "encoder", _BERT
+        positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
+    layers = Layers(graph, weights, heads, 1e-12, weight_limit)
+    states = [layers.embed(tokens, positions, "embeddings.LayerNorm")]
+    for index in range(depth):
+        states.append(layers.encoder_layer(states[-1], f"{stack}.layer.{index}.", names))
     return states

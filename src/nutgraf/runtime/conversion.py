@@ -17,7 +17,7 @@ from nutgraf.runtime.session import int8_products_are_exact
 Precision = Literal["int8", "fp32"]
 
 # Raise this when a graph changes: older conversions are then made again.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 
 log = logging.getLogger(__name__)
 

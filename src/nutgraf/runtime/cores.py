@@ -4,10 +4,12 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
+
+from nutgraf.options import require_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,6 +25,12 @@ def usable_cores() -> int:
     return min(cores or 1, math.ceil(int(quota) / int(period))) if quota != "max" else cores or 1
 
 
+def cores_for(threads: int | None) -> int:
+    """More threads than cores would only wait for one another."""
+    require_count("threads", threads)
+    return min(threads or usable_cores(), usable_cores())
+
+
 def map_on_cores(
     work: Callable[[Item, int], Result], items: Iterable[Item], *, cores: int
 ) -> Iterator[Result]:
@@ -33,14 +41,23 @@ def map_on_cores(
         for item in chain(first, remaining):
             yield work(item, cores)
         return
+    with ThreadPoolExecutor(cores) as pool:
+        everything = chain(first, remaining)
+        yield from map_in_order(pool, lambda x: work(x, 1), everything, ahead=_READ_AHEAD * cores)
+
+
+def map_in_order(
+    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], *, ahead: int
+) -> Iterator[Result]:
+    """Unlike `pool.map`, takes only `ahead` items more than it has answered."""
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(cores)
     try:
-        for item in chain(first, remaining):
-            pending.append(pool.submit(work, item, 1))
-            if len(pending) >= _READ_AHEAD * cores:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for future in pending:
+            future.cancel()

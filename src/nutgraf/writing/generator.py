@@ -7,7 +7,7 @@ from nutgraf.decoding.constraint import Constraint, Tokens
 from nutgraf.decoding.drafts import SourceDrafts
 from nutgraf.decoding.search import Search
 from nutgraf.decoding.settings import SearchSettings
-from nutgraf.entities.entity import Entity
+from nutgraf.entities.annotation import Annotation
 from nutgraf.model.backbone import Backbone
 from nutgraf.model.head import Head, SteeredDecoder
 
@@ -16,7 +16,7 @@ from nutgraf.model.head import Head, SteeredDecoder
 class Generator:
     backbone: Backbone
     heads: Sequence[Head]
-    entities: Sequence[Entity]
+    annotation: Annotation
     threads: int
 
     def generate(
@@ -26,7 +26,7 @@ class Generator:
         source = self.backbone.vocabulary.source(passage, limit=self.backbone.max_source_tokens)
         decoder = self.backbone.encode(source, threads=self.threads)
         steered = SteeredDecoder(
-            decoder, [head.prepare(decoder, self.entities) for head in self.heads]
+            decoder, [head.prepare(decoder, self.annotation) for head in self.heads]
         )
         search = Search(steered, settings, constraints=constraints, drafts=SourceDrafts(source))
         return search.run(), search.gave_up

@@ -6,7 +6,7 @@ from nutgraf.decoding.guard import Guard
 from nutgraf.decoding.length import UNLIMITED, Budget, LengthLimit
 from nutgraf.decoding.settings import SearchSettings
 from nutgraf.decoding.transcript import Transcript
-from nutgraf.documents.document import count_words
+from nutgraf.documents.document import count_words, unshouted
 from nutgraf.documents.sentences import has_ending
 from nutgraf.entities.salience import weigh_sentences
 from nutgraf.errors import InputError
@@ -20,7 +20,7 @@ from nutgraf.writing.generator import Generator
 from nutgraf.writing.passages import choose_passages
 from nutgraf.writing.records import cited
 
-_TOO_SHORT_TO_SHORTEN = 30  # words
+_TOO_SHORT_TO_SHORTEN = Budget(words=30, characters=400)
 _WINDOW = 512  # tokens; the most salient 512 give no worse a summary than 1,024, and sooner
 _OPENING_BEAMS, _OPENING_LENGTH = 4, 8
 _MIN_TOKENS = 40
@@ -35,12 +35,16 @@ def write_guarded(generator: Generator, source: Source, options: Options) -> Sum
     text = document.text.strip()
     words = count_words(text)
     asked = Budget(options.max_words or UNLIMITED, len(text), options.sentences or UNLIMITED)
-    if words <= min(_TOO_SHORT_TO_SHORTEN, asked.words) and len(source.places) <= asked.sentences:
+    if (
+        _TOO_SHORT_TO_SHORTEN.fits(text)
+        and asked.fits(text)
+        and len(source.places) <= asked.sentences
+    ):
         whole = [
             cited(document, document.sentence_text(i), [i], extracted=True)
             for i in range(len(source.places))
         ]
-        return Summary(text, tuple(whole), tuple(generator.entities))
+        return Summary(text, tuple(whole), generator.annotation.entities)
     return _Writer(
         generator, source, options, replace(asked, words=min(asked.words, words))
     ).write()
@@ -56,7 +60,7 @@ class _Writer:
         self._left = budget
         self._judge = Judge(source)
         self._texts = [source.document.sentence_text(i) for i in range(len(source.places))]
-        self._salience = weigh_sentences(source.document, generator.entities)
+        self._salience = weigh_sentences(source.document, generator.annotation.entities)
         self._written: list[SummarySentence] = []
         self._alignments: list[Alignment] = []
         self._dropped = 0
@@ -75,7 +79,9 @@ class _Writer:
             self._generate(passage, sum(lengths[sentence] for sentence in passage), share)
         self._add_stand_ins()
         text = " ".join(sentence.text for sentence in self._written)
-        return Summary(text, tuple(self._written), tuple(self._generator.entities), self._dropped)
+        return Summary(
+            text, tuple(self._written), self._generator.annotation.entities, self._dropped
+        )
 
     def _share(self, passages_left: int, *, is_alone: bool) -> Budget:
         sentences = -(-self._left.sentences // passages_left)
@@ -98,7 +104,7 @@ class _Writer:
             ),
             LengthLimit(transcript, budget, end_token=end, fills=bool(self._options.sentences)),
         )
-        lines = (self._texts[index] for index in passage)
+        lines = (unshouted(self._texts[index]) for index in passage)
         text = " ".join(line if has_ending(line) else f"{line}." for line in lines)
         generated, gave_up = self._generator.generate(text, settings, constraints)
         self._dropped += gave_up

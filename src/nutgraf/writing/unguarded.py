@@ -33,4 +33,4 @@ def write_unguarded(generator: Generator, source: Source, options: Options) -> S
     text = backbone.vocabulary.text(tokens).strip()
     if options.max_words:  # a full stop that stands alone would count as a word
         text = " ".join(texts)
-    return Summary(text, tuple(sentences), tuple(generator.entities))
+    return Summary(text, tuple(sentences), generator.annotation.entities)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from nutgraf.documents.english import SPEECH_VERBS, words
-from nutgraf.documents.words import stem
+from nutgraf.documents.words import is_listed, stem
 from nutgraf.entities.salience import is_boilerplate
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.checks import Objection
-from nutgraf.grounding.terms import Kind
+from nutgraf.grounding.terms import Kind, Term
 
 _CONTENT_FOR_ONE_NEW_WORD = 5
 _MOST_SENTENCES = 4
@@ -39,7 +39,7 @@ def check_coverage(alignment: Alignment) -> Iterator[Objection]:
         if alignment.places[index] is None or (index in stray and terms[index].kind is Kind.WORD)
     ]
     for index in new:
-        if alignment.places[index] is None and terms[index].key in _WEIGHTY:
+        if alignment.places[index] is None and not _may_be_new(alignment, terms[index]):
             yield Objection(index, "new claim")
         if 0 < index < len(terms) - 1 and _is_inside_name(alignment, index):
             yield Objection(index, "new name")
@@ -49,6 +49,11 @@ def check_coverage(alignment: Alignment) -> Iterator[Objection]:
         yield Objection(0, "patchwork")
     if is_boilerplate(alignment.source.document.sentence_text(alignment.main_sentence)):
         yield Objection(0, "boilerplate")
+
+
+def _may_be_new(alignment: Alignment, term: Term) -> bool:
+    """An unknown word is garbled, or a name in lower case."""
+    return term.key not in _WEIGHTY and is_listed(term.lower, alignment.source.english)
 
 
 def _is_inside_name(alignment: Alignment, index: int) -> bool:

@@ -106,12 +106,17 @@ def _merged_lists(alignment: Alignment) -> Iterator[Objection]:
     """Someone from another sentence, added to a list of people."""
     terms, source = alignment.terms, alignment.source
     names = list(alignment.aligned(Kind.NAME))
+    listed = 0
     for (left, left_place), (right, right_place) in pairwise(names):
         between = [term.lower for term in terms[left + 1 : right]]
         if between != ["and"] and not (not between and "," in terms[right].gap):
             continue
         first, second = alignment.entity(left), alignment.entity(right)
-        if not (first and second and first.type == second.type == "PERSON"):
+        listed += 1
+        # A longer list is one of people even if the tagger took one of them for a firm.
+        if not (
+            first and second and first.type == "PERSON" and (second.type == "PERSON" or listed > 1)
+        ):
             continue
         sentences = [source.sentence_of[left_place], source.sentence_of[right_place]]
         named = [Clause.of_source(source, sentence).entities() for sentence in sentences]

@@ -1,0 +1,51 @@
+"""What linking costs: opening the index, its share of a summary, and its growth with length."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from corpus import read_set
+
+import nutgraf
+from nutgraf.kb.knowledge_base import KnowledgeBase
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def open_and_look_up() -> None:
+    kb = KnowledgeBase.open()
+    kb.related(kb.candidates("Paris")[0].entity)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    texts = [row["document"] for row in read_set(parser.parse_args().data, "cnn/test")]
+    print(f"Opening the index, with a first look-up: {seconds(open_and_look_up):.3f} s")
+
+    summarizer = nutgraf.Summarizer.load()
+    link = summarizer.linker.link
+    summarizer.summarize(texts[-1])
+    # Linking goes first, so it is the one that fills the caches of words.
+    turns = np.array([(seconds(link, t), seconds(summarizer.summarize, t)) for t in texts[:40]])
+    linking, whole = turns.mean(axis=0)
+    print(f"Linking: {linking:.3f} s of a summary's {whole:.3f} s, or {linking / whole:.0%}")
+
+    words = "\n\n".join(texts[40:]).split(" ")
+    parts = [" ".join(words[start : start + 10_000]) for start in range(100_000, 200_000, 10_000)]
+    before = [seconds(link, part) for part in parts[:5]]
+    long = seconds(link, " ".join(words[:100_000]))
+    short = np.mean(before + [seconds(link, part) for part in parts[5:]])
+    print(
+        f"10,000 words: {short:.2f} s; 100,000 words: {long:.1f} s, or {long / short:.1f} times that"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""From a text to its entities: mentions, coreference, links, salience and graph."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from nutgraf.documents.document import Document
+from nutgraf.entities.anaphora import add_anaphors
+from nutgraf.entities.annotation import Annotation
+from nutgraf.entities.casing import with_capitals
+from nutgraf.entities.coreference import entity_of, group_equal, group_names
+from nutgraf.entities.entity import PHRASE, Coverage, Entity, Mention
+from nutgraf.entities.graph import find_edges, without_long_names
+from nutgraf.entities.linking.features import Choice, Context, choice_for
+from nutgraf.entities.linking.ranker import RankerWeights, best_candidate, shipped_weights
+from nutgraf.entities.linking.spans import find_concepts, find_spots, settle_names
+from nutgraf.entities.phrases import group_phrases
+from nutgraf.entities.quantities import find_numeric_mentions
+from nutgraf.entities.salience import weigh_entities
+from nutgraf.entities.tagger import BertTagger, Tagger
+from nutgraf.errors import InputError, catching
+from nutgraf.kb.knowledge_base import KnowledgeBase
+from nutgraf.options import require_count
+from nutgraf.runtime.cores import cores_for, map_on_cores
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What is known of a document before its names are linked."""
+
+    cased: Document
+    choices: Sequence[Choice]
+    context: Context
+    concepts: Sequence[tuple[Mention, int]]
+    numbers: Sequence[Mention]
+    phrases: Sequence[Mention]
+    taken: Coverage
+
+
+class Linker:
+    """Any number of threads may share one."""
+
+    def __init__(self, tagger: Tagger, kb: KnowledgeBase, *, threads: int | None = None) -> None:
+        self.tagger = tagger
+        self.kb = kb
+        self.threads = cores_for(threads)
+
+    @classmethod
+    def load(cls, kb: str | Path | None = None, *, threads: int | None = None) -> "Linker":
+        """`kb` is a folder that `nutgraf kb build` wrote."""
+        knowledge = KnowledgeBase.open(kb)
+        return cls(BertTagger(), knowledge, threads=threads)
+
+    def link(
+        self,
+        text: str | Annotation,
+        *,
+        max_entity_words: int | None = None,
+        threads: int | None = None,
+    ) -> Annotation:
+        """Entities come heaviest first. An `Annotation` only gets the weights and edges it lacks.
+
+        An entity whose name has more than `max_entity_words` words gets no edges.
+        """
+        require_count("max_entity_words", max_entity_words)
+        if isinstance(text, Annotation):
+            document, entities, edges = text.document, list(text.entities), text.edges
+            if not any(entity.weight for entity in entities):
+                entities = weigh_entities(document, entities)
+        else:
+            document, edges = Document.parse(text), None
+            found = self.resolve(document, self.read(document, threads or self.threads))
+            entities = sorted(weigh_entities(document, found), key=lambda entity: -entity.weight)
+        pairs = find_edges(document, entities, self.kb) if edges is None else edges
+        if max_entity_words:
+            pairs = without_long_names(entities, pairs, max_entity_words)
+        return Annotation(document, tuple(entities), tuple(pairs))
+
+    def link_many(
+        self,
+        texts: Iterable[str | Annotation],
+        *,
+        max_entity_words: int | None = None,
+        return_errors: bool = False,
+    ) -> Iterator[Annotation | InputError]:
+        """As `Summarizer.summarize_many`."""
+        if isinstance(texts, str):
+            raise InputError("link_many takes several texts; for one, use link")
+
+        def work(text: str | Annotation, threads: int) -> Annotation:
+            return self.link(text, max_entity_words=max_entity_words, threads=threads)
+
+        return map_on_cores(catching(work) if return_errors else work, texts, cores=self.threads)
+
+    def read(self, document: Document, threads: int) -> Reading:
+        cased = with_capitals(document, self.tagger, self.kb)
+        text, taken = cased.text, Coverage(cased.text)
+        tagged = self.tagger.tag(cased, threads=threads)
+        phrases = [mention for mention in tagged if mention.type == PHRASE]
+        spots = find_spots(cased, self.kb)
+        names = settle_names(text, [m for m in tagged if m.type != PHRASE], spots, self.kb, taken)
+        numbers = list(filter(taken.claim, find_numeric_mentions(text)))
+        concepts = list(find_concepts(text, spots, phrases, self.kb, taken))
+        choices = [choice_for(entity, self.kb) for entity in group_names(text, names, self.kb)]
+        context = Context(text, choices, sorted({page for _, page in concepts}), self.kb)
+        return Reading(cased, choices, context, concepts, numbers, phrases, taken)
+
+    def resolve(
+        self, document: Document, reading: Reading, weights: RankerWeights | None = None
+    ) -> list[Entity]:
+        """Names that lead to one page become one entity."""
+        text, weights = document.text, weights or shipped_weights()
+        by_page: dict[int, list[Mention]] = defaultdict(list)
+        entities = []
+        for choice in reading.choices:
+            best = (
+                best_candidate(reading.context.features(choice), weights)
+                if choice.candidates
+                else None
+            )
+            if best is None:
+                entities.append(entity_of(text, choice.entity.mentions))
+            else:
+                by_page[choice.candidates[best].entity] += choice.entity.mentions
+        for mention, page in reading.concepts:
+            by_page[page].append(mention)
+        entities += [
+            entity_of(text, group, title=self.kb.title(page)) for page, group in by_page.items()
+        ]
+        entities = add_anaphors(reading.cased, entities, reading.phrases, reading.taken)
+        return (
+            entities
+            + group_phrases(text, reading.phrases, reading.taken)
+            + group_equal(text, reading.numbers)
+        )
+
+
+def link(text: str, *, max_entity_words: int | None = None) -> Annotation:
+    """Links with the default knowledge base. The tagger is loaded on the first call."""
+    Document.check(text)
+    return _default_linker().link(text, max_entity_words=max_entity_words)
+
+
+@cache
+def _default_linker() -> Linker:
+    return Linker.load()

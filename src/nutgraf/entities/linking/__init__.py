@@ -1,0 +1,1 @@
+"""Choosing the Wikipedia page of each name and concept."""

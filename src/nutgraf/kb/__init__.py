@@ -1,0 +1,1 @@
+"""The knowledge base: look-up, vectors, and building one."""

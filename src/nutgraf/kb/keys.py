@@ -1,0 +1,50 @@
+"""The form in which aliases are stored and looked up, and what is known of each pairing."""
+
+import re
+import unicodedata
+from enum import IntFlag
+from functools import lru_cache
+
+TOKEN = re.compile(r"(?:[^\W\d_]\.){1,6}[^\W\d_](?!\w)|[^\W_][\w\u0300-\u036f]*|[&+]")
+
+
+class Kind(IntFlag):
+    """How an alias came to stand for an entity, and how it was written."""
+
+    TITLE = 1  # or a redirect
+    SHORT_TITLE = 2  # without its bracket or comma
+    SYNONYM = 4
+    SURNAME = 8
+    ACRONYM = 16
+    LOWER_CASE = 32
+    CAPITALIZED = 64
+    CAPITALS = 128
+
+
+@lru_cache(maxsize=100_000)
+def fold(token: str) -> str:
+    if not token.isascii():
+        parts = unicodedata.normalize("NFKD", token)
+        token = "".join(part for part in parts if not unicodedata.combining(part))
+    return token.replace(".", "").casefold()
+
+
+def alias_key(name: str) -> str:
+    """Without case, accents and punctuation: "U.S." is "us", and "São Paulo" is "sao paulo"."""
+    return " ".join(map(fold, TOKEN.findall(name)))
+
+
+def case_of(name: str) -> Kind:
+    if name.islower():
+        return Kind.LOWER_CASE
+    return Kind.CAPITALS if name.isupper() else Kind.CAPITALIZED
+
+
+def normal_title(title: str) -> str:
+    """As Wikipedia stores it."""
+    title = " ".join(title.replace("_", " ").split())
+    return title[:1].upper() + title[1:]
+
+
+def short_title(title: str) -> str:
+    return re.sub(r" \([^()]*\)$|, .*", "", title)
