@@ -42,9 +42,7 @@ def main() -> None:
     before = [seconds(link, part) for part in parts[:5]]
     long = seconds(link, " ".join(words[:100_000]))
     short = np.mean(before + [seconds(link, part) for part in parts[5:]])
-    print(
-        f"10,000 words: {short:.2f} s; 100,000 words: {long:.1f} s, or {long / short:.1f} times that"
-    )
+    print(f"10,000 words: {short:.2f} s; 100,000 words: {long:.1f} s, or {long / short:.1f}x")
 
 
 if __name__ == "__main__":

@@ -5,9 +5,9 @@ import sys
 import pytest
 import torch
 import transformers
-from helpers import ARTICLE, HARD, ListTagger, list_linker
+from helpers import ARTICLE, HARD, PAIRS, HashEncoder, ListTagger, list_linker
 from hypothesis import settings
-from tokenizers import ByteLevelBPETokenizer, processors
+from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
 from nutgraf import Summarizer
 from nutgraf.cli.main import main
@@ -89,10 +89,16 @@ def real():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capfd):
+def no_downloads(monkeypatch):
+    """Stand-ins for the tagger and for the encoder of names."""
+    monkeypatch.setattr("nutgraf.entities.linker.BertTagger", ListTagger)
+    monkeypatch.setattr("nutgraf.entities.vectors.SentenceEncoder", HashEncoder)
+
+
+@pytest.fixture
+def command(no_downloads, tmp_path, monkeypatch, capfd):
     """Runs `nutgraf` in an empty folder, and returns its exit code, output and notes."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("nutgraf.entities.linker.BertTagger", ListTagger)
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["nutgraf", *map(str, arguments)])
@@ -103,3 +109,47 @@ def command(tmp_path, monkeypatch, capfd):
         return stop.value.code, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-bert")
+    tokenizer = BertWordPieceTokenizer()
+    texts = [text for pair in PAIRS for text in pair]
+    tokenizer.train_from_iterator(texts, 300, min_frequency=1, show_progress=False)
+    tokenizer.save_model(str(folder))
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=tokenizer.get_vocab_size(),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+        initializer_range=0.2,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-t5")
+    words = sorted(
+        {word for pair in PAIRS for text in pair for word in text.replace(".", "").split()}
+    )
+    pieces = ["<pad>", "</s>", "<unk>", "▁", ".", *(f"▁{word}" for word in words)]
+    transformers.T5Tokenizer(
+        vocab=[(piece, -1.0) for piece in pieces], extra_ids=0
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.T5Config(
+        vocab_size=len(pieces),
+        d_model=32,
+        d_kv=8,
+        d_ff=64,
+        num_layers=1,
+        num_heads=4,
+        decoder_start_token_id=0,
+    )
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    return folder

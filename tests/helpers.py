@@ -24,6 +24,13 @@ HARD = {
     )
 }
 
+PAIRS = [
+    ("Ana Lund met Tobiah Renk in Oslo and Leeds. They play golf in France.", "lund plays golf."),
+    ("Odile Farrant left Paris for Texas.", "farrant moves to texas."),
+    ("It rained all day.", "rain."),
+    ("Halvern opened a shop in England. Ruth Okafor cut the ribbon.", "halvern opens a shop."),
+]
+
 NAMES = {
     "PERSON": "Ines Duarte|Tomas Ferreira|Ruth Okafor|Daniel Voss|Ana Maria Lund|Ana Lund|Ben Lund|"
     "Tobiah Renk|Odile Farrant|Duarte|Ferreira|Okafor|Voss|Lund|Renk|Farrant|Ana|Ben",
@@ -44,6 +51,16 @@ class ListTagger:
         pattern = "|".join(f"(?P<{kind}>{names})" for kind, names in NAMES.items())
         found = re.finditer(rf"\b(?:{pattern})(?!\w)|(?P<PHRASE>{PHRASE})", document.text)
         return [Mention(*match.span(), match.lastgroup) for match in found]
+
+
+class HashEncoder:
+    def __init__(self, name):
+        pass
+
+    def encode(self, texts):
+        return (
+            np.array([np.random.default_rng(list(t.encode())).normal(size=384) for t in texts]) / 20
+        )
 
 
 @cache

@@ -110,7 +110,7 @@ def test_a_bad_folder_is_named(damage, message, tiny_folder, tmp_path):
 @pytest.mark.parametrize(("has_cuda", "expected"), [(True, "cuda"), (False, None)])
 def test_the_device_is_chosen_automatically(has_cuda, expected, tiny_folder, monkeypatch):
     monkeypatch.setattr(loading, "cuda_is_usable", lambda: has_cuda)
-    target = "nutgraf.model.transformers_backbone.TransformersBackbone"
-    monkeypatch.setattr(target, lambda checkpoint, device: device)
+    target = "nutgraf.model.torch_backbones.TorchBackbone"
+    monkeypatch.setattr(target, lambda network, device: device)
     backbone = loading.load_backbone(Checkpoint.find(tiny_folder), device="auto", precision="int8")
     assert backbone == expected if expected else isinstance(backbone, FastBart)

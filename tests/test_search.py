@@ -10,7 +10,8 @@ from nutgraf.decoding.drafts import SourceDrafts
 from nutgraf.decoding.search import Search
 from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.head import SteeredDecoder, Steering
-from nutgraf.model.transformers_backbone import TransformersBackbone
+from nutgraf.model.networks.pretrained import Pretrained
+from nutgraf.model.torch_backbones import TorchBackbone
 
 SOURCES = [
     [0, *np.random.default_rng(seed).integers(258, 275, 20 + 9 * seed).tolist(), 2]
@@ -22,7 +23,7 @@ SOURCES = [
 def backbone(request, tiny_fp32, tiny_folder):
     if request.param == "fast":
         return tiny_fp32
-    return TransformersBackbone(Checkpoint.find(tiny_folder))
+    return TorchBackbone(Pretrained(Checkpoint.find(tiny_folder)))
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,13 @@ from nutgraf.errors import InputError, ModelError, NutgrafError
 if TYPE_CHECKING:
     from nutgraf.entities.annotation import Annotation
     from nutgraf.entities.linker import Linker, link
+    from nutgraf.model.heads.collator import EntityCollator as EntityCollator
+    from nutgraf.model.heads.entity2topic import Entity2Topic as Entity2Topic
     from nutgraf.summarizer import Summarizer, summarize
     from nutgraf.summary import Summary
 
 __version__ = "0.1.0"
+# Entity2Topic and EntityCollator are left out, because they need PyTorch.
 __all__ = [
     "Annotation",
     "InputError",
@@ -26,6 +29,8 @@ __all__ = [
 
 # Imported on first use, so that `import nutgraf` and `nutgraf --help` stay quick.
 _MODULE_OF = {
+    "Entity2Topic": "model.heads.entity2topic",
+    "EntityCollator": "model.heads.collator",
     "Annotation": "entities.annotation",
     "Linker": "entities.linker",
     "link": "entities.linker",

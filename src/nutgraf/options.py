@@ -12,7 +12,8 @@ class Options:
     max_words: int | None = None
     sentences: int | None = None
     beams: int | None = None
-    guard: bool = True
+    guard: bool | None = None
+    """None leaves it to the model: on, unless it was trained to run without."""
 
     def __post_init__(self) -> None:
         for name in ("max_words", "sentences", "beams"):

@@ -1,6 +1,6 @@
 """The way of a document: sentences, entities, backbone and heads, search, grounded summary."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
@@ -9,9 +9,10 @@ from nutgraf.documents.document import Document
 from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.linker import Linker
 from nutgraf.errors import InputError, catching
+from nutgraf.extras import require_extra
 from nutgraf.grounding.source import Source
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+from nutgraf.model.checkpoint import DEFAULT_MODEL, DESCRIPTION_FILE, Checkpoint
 from nutgraf.model.head import Head
 from nutgraf.model.loading import load_backbone
 from nutgraf.options import Options
@@ -29,7 +30,7 @@ class Keywords(TypedDict, total=False):
     max_words: int | None
     sentences: int | None
     beams: int | None
-    guard: bool
+    guard: bool | None
 
 
 class Summarizer:
@@ -41,7 +42,10 @@ class Summarizer:
         linker: Linker,
         *,
         heads: Sequence[Head] = (),
+        guard: bool = True,
     ) -> None:
+        """`guard` holds where a call does not say."""
+        self.guard = guard
         self.backbone = backbone
         self.linker = linker
         self.heads = heads
@@ -56,11 +60,30 @@ class Summarizer:
         device: str = "auto",
         precision: Precision = "int8",
         threads: int | None = None,
+        allow_import: Collection[str] = (),
     ) -> "Summarizer":
-        """`model` is a hub name or a folder. `precision` applies to BART on a CPU."""
+        """`model` is a hub name or a folder. `precision` applies to BART on a CPU.
+
+        `allow_import` lists the classes ("module:Class") that a trained folder may import.
+        """
         checkpoint = Checkpoint.find(model, revision=revision)
-        backbone = load_backbone(checkpoint, device=device, precision=precision)
-        return cls(backbone, Linker.load(kb, threads=threads))
+        if not (checkpoint.folder / DESCRIPTION_FILE).exists():
+            backbone = load_backbone(checkpoint, device=device, precision=precision)
+            return cls(backbone, Linker.load(kb, threads=threads))
+        require_extra("transformers", checkpoint.name)
+        from nutgraf.model.trained import Description, load_trained
+
+        description = Description.read(checkpoint.folder)
+        linker = Linker.load(kb or description.kb, threads=threads)
+        backbone, heads = load_trained(
+            checkpoint,
+            description,
+            linker.kb,
+            device=device,
+            precision=precision,
+            allowed=allow_import,
+        )
+        return cls(backbone, linker, heads=heads, guard=description.decoding.guard)
 
     def summarize(self, text: str | Annotation, **options: Unpack[Keywords]) -> Summary:
         """Options: `max_words`, `sentences`, `beams`, `guard`."""
@@ -106,7 +129,8 @@ class Summarizer:
     def _summarize(self, text: str | Annotation, options: Options, threads: int) -> Summary:
         annotation = self.linker.link(text, threads=threads)
         generator = Generator(self.backbone, self.heads, annotation, threads)
-        write = write_guarded if options.guard else write_unguarded
+        is_guarded = self.guard if options.guard is None else options.guard
+        write = write_guarded if is_guarded else write_unguarded
         return write(generator, Source(annotation, self.linker.tagger.word_ranks), options)
 
 

@@ -15,7 +15,14 @@ from nutgraf.cli.options import COUNT, input_options, output_options, threads_op
 )
 @click.option("--model", metavar="NAME_OR_DIR", help="[default: facebook/bart-large-cnn]")
 @click.option("--beams", type=COUNT, metavar="N", help="Search with N beams throughout.")
-@click.option("--no-guard", is_flag=True, help="Run the model as it is: it may invent things.")
+@click.option(
+    "--guard/--no-guard",
+    default=None,
+    help="Without the guard the model runs as it is, and may invent things.",
+)
+@click.option(
+    "--allow-import", multiple=True, metavar="MODULE:CLASS", help="Let a trained model import this."
+)
 @click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
 @output_options
 @input_options
@@ -25,7 +32,8 @@ def summarize(
     sentences: int | None,
     model: str | None,
     beams: int | None,
-    no_guard: bool,
+    guard: bool | None,
+    allow_import: tuple[str, ...],
     device: str,
     output: Path | None,
     overwrite: bool,
@@ -41,13 +49,17 @@ def summarize(
 
     Job(Inputs(**inputs), output, overwrite).write(
         lambda texts: Summarizer.load(
-            model or DEFAULT_MODEL, kb=inputs["kb"], device=device, threads=threads
+            model or DEFAULT_MODEL,
+            kb=inputs["kb"],
+            device=device,
+            threads=threads,
+            allow_import=allow_import,
         ).summarize_many(
             texts,
             max_words=max_words,
             sentences=sentences,
             beams=beams,
-            guard=not no_guard,
+            guard=guard,
             return_errors=True,
         ),
         for_people=None if as_json else str,

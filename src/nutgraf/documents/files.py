@@ -1,5 +1,6 @@
-"""Reading a text file or standard input."""
+"""Reading a text file or standard input, and replacing a file."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -32,3 +33,11 @@ def read_text(name: str) -> str:
 
 def shown(name: str) -> str:
     return "standard input" if name == STANDARD_INPUT else name
+
+
+def put_in_place(unfinished: Path, path: Path) -> None:
+    """Replaces `path` atomically, once the new file is safely on disk."""
+    unfinished.chmod(0o644)  # safetensors writes for the owner alone
+    with unfinished.open("rb+") as file:
+        os.fsync(file.fileno())
+    unfinished.replace(path)

@@ -25,6 +25,9 @@ from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.options import require_count
 from nutgraf.runtime.cores import cores_for, map_on_cores
 
+# Raise this when the linker's results change: cached training data is then linked again.
+LINKER_VERSION = 1
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -48,9 +51,11 @@ class Linker:
         self.threads = cores_for(threads)
 
     @classmethod
-    def load(cls, kb: str | Path | None = None, *, threads: int | None = None) -> "Linker":
+    def load(
+        cls, kb: str | Path | KnowledgeBase | None = None, *, threads: int | None = None
+    ) -> "Linker":
         """`kb` is a folder that `nutgraf kb build` wrote."""
-        knowledge = KnowledgeBase.open(kb)
+        knowledge = kb if isinstance(kb, KnowledgeBase) else KnowledgeBase.open(kb)
         return cls(BertTagger(), knowledge, threads=threads)
 
     def link(

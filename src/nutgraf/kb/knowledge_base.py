@@ -1,5 +1,6 @@
 """Looking things up. docs/knowledge-base.md describes the arrays."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -51,6 +52,13 @@ class KnowledgeBase:
 
     def __len__(self) -> int:
         return len(self._titles)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for name in sorted(self.arrays):
+            digest.update(self.arrays[name].data)
+        return digest.hexdigest()
 
     def title(self, entity: int) -> str:
         return str(self._titles.restore_key(entity))

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from nutgraf.documents.files import put_in_place
 from nutgraf.errors import InputError
 
 FILE_NAME = "knowledge.safetensors"
@@ -36,10 +36,7 @@ def write_arrays(folder: Path, arrays: Arrays, metadata: Mapping[str, str], *, w
     # One sorted string, since safetensors writes its metadata in a random order.
     about = json.dumps({"format": FORMAT_VERSION, **metadata}, sort_keys=True)
     save_file(arrays, unfinished, {"nutgraf_kb": about})
-    unfinished.chmod(0o644)
-    with unfinished.open("rb+") as file:
-        os.fsync(file.fileno())
-    unfinished.replace(folder / FILE_NAME)
+    put_in_place(unfinished, folder / FILE_NAME)
 
 
 def read_arrays(folder: Path) -> tuple[Arrays, dict[str, str]]:

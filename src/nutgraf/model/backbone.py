@@ -43,3 +43,6 @@ class Backbone(Protocol):
     """True if several documents should be decoded at once, each on a thread of its own."""
 
     def encode(self, tokens: Sequence[int], *, threads: int) -> Decoder: ...
+
+    def embed(self, tokens: np.ndarray) -> np.ndarray:
+        """The input embeddings of an array of tokens."""

@@ -1,6 +1,7 @@
 """The fast backbone: a BART checkpoint on ONNX Runtime."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ class FastBart:
 
             convert_bart(checkpoint.folder, checkpoint.config, folder, weight_limit)
 
+        self._folder = checkpoint.folder
         self.vocabulary = Vocabulary.from_bart(checkpoint)
         self.settings = checkpoint.search_settings()
         self.max_source_tokens: int = checkpoint.config["max_position_embeddings"]
@@ -37,6 +39,17 @@ class FastBart:
         return config.get("model_type") == "bart" and (
             config.get("activation_function", "gelu") == "gelu"
         )
+
+    def embed(self, tokens: np.ndarray) -> np.ndarray:
+        vectors: np.ndarray = self._embeddings[tokens]
+        return vectors
+
+    @cached_property
+    def _embeddings(self) -> np.ndarray:
+        from nutgraf.model.bart_graphs import EMBEDDINGS
+        from nutgraf.runtime.weights import Weights
+
+        return Weights(self._folder, prefix="model.").first_of(*EMBEDDINGS)
 
     def encode(self, tokens: Sequence[int], *, threads: int) -> "BartDecoder":
         inputs = {"tokens": np.array([tokens], np.int64), "positions": np.arange(len(tokens))[None]}

@@ -29,7 +29,7 @@ _CROSS = replace(
     attention_out="encoder_attn.out_proj",
     attention_norm="encoder_attn_layer_norm",
 )
-_EMBEDDINGS = ("shared.weight", "decoder.embed_tokens.weight", "encoder.embed_tokens.weight")
+EMBEDDINGS = ("shared.weight", "decoder.embed_tokens.weight", "encoder.embed_tokens.weight")
 _POSITION_OFFSET = 2
 
 
@@ -46,7 +46,7 @@ def convert_bart(
 
 def _embed(layers: Layers, config: Mapping[str, Any], side: str) -> str:
     """Reads the inputs `tokens` and `positions`, each (1, tokens)."""
-    table = layers.weights.first_of(f"{side}.embed_tokens.weight", *_EMBEDDINGS)
+    table = layers.weights.first_of(f"{side}.embed_tokens.weight", *EMBEDDINGS)
     if config.get("scale_embedding"):
         table = table * np.float32(config["d_model"] ** 0.5)
     positions = layers.weights[f"{side}.embed_positions.weight"][_POSITION_OFFSET:]
@@ -99,7 +99,7 @@ def _decoder(layers: Layers, config: Mapping[str, Any]) -> None:
 
 def _logits(layers: Layers, config: Mapping[str, Any]) -> None:
     states = layers.graph.input("states", np.float32)
-    table = layers.weights.first_of("lm_head.weight", *_EMBEDDINGS)
+    table = layers.weights.first_of("lm_head.weight", *EMBEDDINGS)
     logits = layers.product(layers.operand(states), table)
     if "final_logits_bias" in layers.weights and layers.weights["final_logits_bias"].any():
         logits = layers.graph.op("Add", logits, layers.weights["final_logits_bias"])

@@ -17,6 +17,9 @@ PINNED_REVISIONS = {
     TAGGER_MODEL: "dfa2838a127384aabb82ed7719e16dab84c42a2a",
 }
 
+DESCRIPTION_FILE = "nutgraf.json"
+"""Marks a folder that training wrote."""
+
 # Never pickles (*.bin) and never code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
 
@@ -34,11 +37,22 @@ class Checkpoint:
         folder = Path(name).expanduser()
         if not folder.is_dir():
             folder = _from_hub(name, revision or PINNED_REVISIONS.get(name))
+        if (folder / DESCRIPTION_FILE).exists() and not (folder / "model.safetensors").exists():
+            raise ModelError(
+                f"{name} has no weights yet: its training has not reached a validation"
+            )
         if not (folder / "config.json").exists():
             raise ModelError(f"{name} is not a model: it has no config.json")
         if not any(folder.glob("model*.safetensors")):
             raise ModelError(f"{name} has no safetensors weights, and nutgraf never opens pickles")
-        return cls(name, folder, _read_json(folder / "config.json"))
+        return cls(name, folder, read_json(folder / "config.json"))
+
+    @property
+    def address(self) -> dict[str, str | None]:
+        """What `find` needs to come to these very files, from anywhere and at any time."""
+        if Path(self.name).expanduser().is_dir():
+            return {"model": str(self.folder.resolve()), "revision": None}
+        return {"model": self.name, "revision": self.folder.name}
 
     @property
     def task_prefix(self) -> str:
@@ -50,7 +64,7 @@ class Checkpoint:
 
     def search_settings(self) -> SearchSettings:
         path = self.folder / "generation_config.json"
-        layers = self.config, _read_json(path) if path.exists() else {}, self._task
+        layers = self.config, read_json(path) if path.exists() else {}, self._task
         given = {
             key: value for layer in layers for key, value in layer.items() if value is not None
         }
@@ -77,7 +91,7 @@ def _length(given: dict[str, Any], bound: str, default: int) -> int:
     return int(given.get(f"{bound}_length", default))
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:

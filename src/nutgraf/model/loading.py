@@ -1,9 +1,10 @@
 """Choosing the backbone and the device for a checkpoint."""
 
+import re
 import shutil
-from importlib.util import find_spec
 
 from nutgraf.errors import InputError, ModelError
+from nutgraf.extras import has_extra, require_extra
 from nutgraf.model.backbone import Backbone
 from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
@@ -13,33 +14,31 @@ from nutgraf.runtime.conversion import Precision
 def load_backbone(checkpoint: Checkpoint, *, device: str, precision: Precision) -> Backbone:
     if precision not in ("int8", "fp32"):
         raise InputError(f"precision must be int8 or fp32, not {precision!r}")
-    if device.partition(":")[0] not in ("auto", "cpu", "cuda"):
-        raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
-    if device == "auto":
-        device = "cuda" if cuda_is_usable() else "cpu"
-    elif device != "cpu" and not cuda_is_usable():
-        raise ModelError("CUDA needs an NVIDIA GPU and the extra `transformers`")
+    device = choose_device(device)
     if device == "cpu" and FastBart.supports(checkpoint):
         return FastBart(checkpoint, precision=precision)
     checkpoint.search_settings()  # refuses a model of another kind before the slow imports
-    if not _has_transformers():
-        raise ModelError(
-            f"{checkpoint.name} needs PyTorch and transformers: "
-            'in the nutgraf folder, run pip install ".[transformers]"'
-        )
-    from nutgraf.model.transformers_backbone import TransformersBackbone
+    require_extra("transformers", checkpoint.name)
+    from nutgraf.model.networks.pretrained import Pretrained
+    from nutgraf.model.torch_backbones import TorchBackbone
 
-    return TransformersBackbone(checkpoint, device=device)
+    return TorchBackbone(Pretrained(checkpoint), device=device)
+
+
+def choose_device(device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {device!r}")
+    if device == "auto":
+        return "cuda" if cuda_is_usable() else "cpu"
+    if device != "cpu" and not cuda_is_usable():
+        raise ModelError("CUDA needs an NVIDIA GPU and the extra `transformers`")
+    return device
 
 
 def cuda_is_usable() -> bool:
     # Importing torch takes seconds, so look for the driver first.
-    if not (shutil.which("nvidia-smi") and _has_transformers()):
+    if not (shutil.which("nvidia-smi") and has_extra("transformers")):
         return False
     import torch
 
     return torch.cuda.is_available()
-
-
-def _has_transformers() -> bool:
-    return bool(find_spec("torch") and find_spec("transformers"))

@@ -1,7 +1,9 @@
 """Text to tokens and back."""
 
+import hashlib
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
@@ -65,8 +67,20 @@ class Vocabulary:
     def _is_unknown(self, token: int) -> bool:
         return "unk" in str(self._tokenizer.id_to_token(token)).lower()
 
-    def count(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False))
+    def tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    @property
+    def frame(self) -> list[int]:
+        """The tokens around every source, such as [CLS] and [SEP]."""
+        return list(self._tokenizer.encode("").ids)
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256((self._prefix + self._tokenizer.to_str()).encode()).hexdigest()
+
+    def save(self, path: Path) -> None:
+        self._tokenizer.save(str(path))
 
     def text(self, tokens: Sequence[int]) -> str:
         """Ends in U+FFFD while the bytes of a character are incomplete."""

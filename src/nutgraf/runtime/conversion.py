@@ -34,7 +34,7 @@ def converted(
     if precision == "int8":
         # With 7-bit weights a pair of products fits the 16 bits that older CPUs add them in.
         weight_limit = 127 if int8_products_are_exact() else 63
-    name = f"v{GRAPH_VERSION}-{_fingerprint(checkpoint)}-{weight_limit or 'fp32'}"
+    name = f"v{GRAPH_VERSION}-{fingerprint(checkpoint)}-{weight_limit or 'fp32'}"
     folder = cache_folder() / name
     if folder.exists():
         return folder
@@ -56,7 +56,7 @@ def converted(
     return folder
 
 
-def _fingerprint(checkpoint: Path) -> str:
+def fingerprint(checkpoint: Path) -> str:
     digest = hashlib.sha256((checkpoint / "config.json").read_bytes())
     for path in sorted(checkpoint.glob("model*.safetensors")):
         status = path.stat()

@@ -67,7 +67,7 @@ class _Writer:
 
     def write(self) -> Summary:
         backbone = self._generator.backbone
-        lengths = [backbone.vocabulary.count(f" {text}") or 1 for text in self._texts]
+        lengths = [len(backbone.vocabulary.tokens(f" {text}")) or 1 for text in self._texts]
         passages = choose_passages(
             lengths,
             self._salience,

@@ -1,0 +1,1 @@
+"""`nutgraf evaluate`: scores, their uncertainty, and baselines."""

@@ -1,0 +1,1 @@
+"""Backbones as PyTorch modules, which can be trained."""

@@ -1,0 +1,1 @@
+"""`nutgraf train`: a config, cached data, and a loop that can be killed and resumed."""
