@@ -31,6 +31,7 @@ def test_sentence_counts(case, extra):
             '"Why?" she asked. He said no. Ana left.',
             ['"Why?" she asked.', "He said no.", "Ana left."],
         ),
+        ("\x1b[32mIt rained.\x1b[0m\0\nWe left.", ["It rained.", "We left."]),
         ("Plans\n- buy milk\n- sell eggs", ["Plans", "buy milk", "sell eggs"]),
         ("The ﬁrm is in Ol\u00addenhaven.", ["The firm is in Oldenhaven."]),
     ],

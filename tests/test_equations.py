@@ -15,6 +15,7 @@ from nutgraf.model.heads.graph_encoder import GraphEncoder, GraphLayer
 from nutgraf.model.networks.gru import Gru, GruSettings
 from nutgraf.model.networks.layers import Bidirectional
 from nutgraf.model.networks.network import Sizes
+from nutgraf.training.loss import cross_entropy
 from nutgraf.training.optimizer import scheduled_rate
 
 pytestmark = pytest.mark.usefixtures("no_downloads")
@@ -233,6 +234,17 @@ def test_entity_copy():
     generates = sigmoid(dense(copy.switch, [*s, *weights @ c]))
     copied = np.array([0, 0, weights[0] + weights[2], 0, 0, weights[1]])
     close(found[0, 0].exp(), generates * log_probs[0, 0].exp().numpy() + (1 - generates) * copied)
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_the_loss_and_its_gradient_equal_pytorchs_own(smoothing):
+    with torch.enable_grad():
+        logits, targets = torch.randn(40, 9, requires_grad=True), torch.randint(9, (40,))
+        ours, plain = cross_entropy(logits, targets, smoothing)
+        theirs = torch.nn.functional.cross_entropy(logits, targets, label_smoothing=smoothing)
+        close(*(torch.autograd.grad(loss, logits)[0] for loss in (ours / 40, theirs)))
+    close(ours / 40, theirs.item())
+    close(plain / 40, torch.nn.functional.cross_entropy(logits, targets).item())
 
 
 @pytest.mark.parametrize("step", [1, 5000, 10_000, 200_000])

@@ -68,7 +68,7 @@ def test_the_bootstrap_agrees_with_the_normal_distribution():
 
 
 def test_baselines():
-    assert lead(f"Oslo (CNN) -- {ARTICLE}").startswith("The town of Kestrel Bay")
+    assert lead(f"Oslo (CNN) -- {ARTICLE}").startswith("Kestrel Bay will")
     assert len(lead(ARTICLE).splitlines()) == 3
     text = "Figs ripen. Owls hoot. Ice melts. Cats purr. Dogs bark. Cats fight dogs. Bees hum."
     assert "Cats fight dogs." in lexrank(text).splitlines()

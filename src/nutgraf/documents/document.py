@@ -11,7 +11,8 @@ from nutgraf.errors import InputError
 MAX_CHARACTERS = 5_000_000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u2060\ufeff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f]")  # also terminal colours
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])-\r?\n[ \t]*(\w)")
 
@@ -26,6 +27,7 @@ class Document:
         cls.check(text)
         # Half a surrogate pair, as a cut-off JSON string leaves it, cannot be encoded.
         text = _SURROGATE.sub("\ufffd", text)
+        text = _CONTROL.sub(lambda match: " " * len(match[0]), text)
         sentences = tuple(split_sentences(text))
         if not sentences:
             raise InputError("the text has no sentences")

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from nutgraf.documents.compressed_files import reading
 from nutgraf.documents.tables import Record, Row
+from nutgraf.entities.entity import TYPE_OF_TAG
 from nutgraf.errors import InputError
 from nutgraf.kb.keys import TOKEN, alias_key, fold, normal_title, short_title
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.kb.vector_files import entity_title
-
-_TYPES = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION"}
 
 
 def read_aligned(
@@ -65,7 +64,7 @@ def _locate(text: str, titles: list[str], kb: KnowledgeBase) -> list[Record]:
         else:
             start = end = matches[done - 1].end() if done else 0
         page = kb.find(title)
-        kind = _TYPES.get("" if page is None else kb.type(page), "MISC")
+        kind = TYPE_OF_TAG.get("" if page is None else kb.type(page), "MISC")
         name = text[start:end] or short_title(title)
         record = records.setdefault(
             title, {"name": name, "title": title, "type": kind, "mentions": []}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nutgraf.documents.document import Document
-from nutgraf.entities.entity import Entity, Mention
+from nutgraf.entities.entity import TYPE_OF_TAG, Entity, Mention
 from nutgraf.entities.graph import RELATION, Edge, EntityGraph
 from nutgraf.errors import InputError
 
@@ -73,9 +73,7 @@ def _field(entry: object, key: str, kind: Any, place: str, *, required: bool = F
 
 def _entity(entry: object, text: str, place: str) -> Entity:
     kind = (_field(entry, "type", str, place) or "MISC").upper()
-    kind = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION"}.get(
-        kind, kind
-    )
+    kind = TYPE_OF_TAG.get(kind, kind)
     spans = _field(entry, "mentions", list, place, required=True)
     mentions = sorted(
         (_mention(span, kind, len(text), place) for span in spans), key=lambda m: m.start

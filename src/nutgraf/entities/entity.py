@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 NAME_TYPES = frozenset({"PERSON", "ORGANIZATION", "LOCATION", "MISC"})
+TYPE_OF_TAG = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION"}
 NUMERIC_TYPES = frozenset({"NUMBER", "MONEY", "PERCENT", "DATE"})
 CONCEPT = "CONCEPT"
 """Common words with a Wikipedia page, such as "golf"."""

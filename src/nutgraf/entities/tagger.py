@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from tokenizers import Encoding, Tokenizer
 
 from nutgraf.documents.document import Document
-from nutgraf.entities.entity import PHRASE, Mention
+from nutgraf.entities.entity import TYPE_OF_TAG, Mention
 from nutgraf.model.checkpoint import TAGGER_MODEL, Checkpoint
 from nutgraf.runtime.conversion import Precision, converted
 from nutgraf.runtime.session import Session
@@ -21,13 +21,6 @@ PROBE_PATH = Path(__file__).with_name("weights") / "chunker.safetensors"
 PROBE_LABELS = ("O", "B-PHRASE", "I-PHRASE")
 PROBED_LAYER = 3
 
-_TYPES = {
-    "PER": "PERSON",
-    "ORG": "ORGANIZATION",
-    "LOC": "LOCATION",
-    "MISC": "MISC",
-    "PHRASE": PHRASE,
-}
 _WINDOW = 128  # tokens; attention is cheap at this size, and the products are still efficient
 _LONGEST_WINDOW = 510
 
@@ -137,7 +130,7 @@ def _spans(text: str, offset: int, part: Encoding, labels: Iterable[str]) -> lis
         elif label.endswith("PER") and _is_double_barrelled(text, mentions, start):
             mentions[-1], is_open = Mention(mentions[-1].start, end, "PERSON"), True
         elif text[start].isalnum():
-            mentions.append(Mention(start, end, _TYPES[label[2:]]))
+            mentions.append(Mention(start, end, TYPE_OF_TAG.get(label[2:], label[2:])))
             is_open = True
     return mentions
 

@@ -11,6 +11,7 @@ from nutgraf.model.heads.module import HeadInputs, HeadModule, Prepared
 from nutgraf.model.networks.network import Network
 from nutgraf.model.networks.pretrained import Pretrained
 from nutgraf.training.examples import Batch
+from nutgraf.training.loss import cross_entropy
 
 
 class Losses(NamedTuple):
@@ -42,21 +43,17 @@ class Learner(nn.Module):
         return self
 
     def forward(self, batch: Batch) -> Losses:
-        log_probs, prepared = self.log_probs(batch)
+        logits, prepared = self.logits(batch)
         targets = batch["summary"][:, 1:][batch["summary_present"][:, 1:]]
-        surprise = nn.functional.nll_loss(log_probs, targets, reduction="sum")
-        objective = surprise / len(targets)
-        if self._label_smoothing:
-            objective = torch.lerp(objective, -log_probs.mean(), self._label_smoothing)
+        smoothed, surprise = cross_entropy(logits, targets, self._label_smoothing)
+        objective = smoothed / len(targets)
         if self._salience_weight:
             for head, found in zip(self.heads, prepared, strict=True):
                 if (loss := head.salience_loss(found, EntityBatch.of(batch))) is not None:
                     objective = objective + self._salience_weight * loss
-        return Losses(
-            objective, surprise.detach(), torch.tensor(len(targets), device=targets.device)
-        )
+        return Losses(objective, surprise, torch.tensor(len(targets), device=targets.device))
 
-    def log_probs(self, batch: Batch) -> tuple[Tensor, list[Prepared]]:
+    def logits(self, batch: Batch) -> tuple[Tensor, list[Prepared]]:
         """(tokens, vocabulary) for the summaries' tokens, one summary after another."""
         if "states" in batch:
             states, prepared = batch["states"], self._prepare(batch, batch["text_vector"])
@@ -77,13 +74,12 @@ class Learner(nn.Module):
         adjusting = [
             (h, p) for h, p in zip(self.heads, prepared, strict=True) if h.adjusts_log_probs
         ]
-        # The output layer is the costliest, so padding skips it where no head needs whole rows.
-        log_probs = self.network.logits(states if adjusting else states[present]).log_softmax(
-            -1, torch.float32
-        )
+        if not adjusting:  # padding can skip the output layer, which is the costliest
+            return self.network.logits(states[present]), prepared
+        log_probs = self.network.logits(states).log_softmax(-1, torch.float32)
         for head, found in adjusting:
             log_probs = head.adjust_log_probs(log_probs, states, found)
-        return log_probs[present] if adjusting else log_probs, prepared
+        return log_probs[present], prepared
 
     def _prepare(self, batch: Batch, text_vector: Tensor) -> list[Prepared]:
         if not self.heads:

@@ -13,7 +13,7 @@ from nutgraf.documents.english import (
     TITLES,
     WEEKDAYS,
 )
-from nutgraf.entities.entity import CONCEPT, Coverage, Mention
+from nutgraf.entities.entity import CONCEPT, TYPE_OF_TAG, Coverage, Mention
 from nutgraf.kb.keys import TOKEN, Kind, fold
 from nutgraf.kb.knowledge_base import KnowledgeBase
 
@@ -23,7 +23,6 @@ _YEAR_OF_EVENT = re.compile(r"\d{4} [A-Z]")
 _NOT_OF_A_NAME = re.compile(
     r"(?:(?:of|the|and|pro|anti|ex|non)[ -])*(.*?)(?:-[a-z]+ed|\$)?", re.DOTALL
 )
-_TYPES = {"PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION"}
 _NAMING = Kind.TITLE.value | Kind.SHORT_TITLE.value | Kind.SYNONYM.value
 _LEAST_FOR_A_NAME = 0.15  # link probability
 _LEAST_FOR_A_CONCEPT = 0.1
@@ -79,7 +78,7 @@ def settle_names(
         # In "U.S. President Obama" the office is a title, and no mention of the office's page.
         is_office = name.split()[-1].lower() in OFFICES
         if not is_office and _is_missed_name(name, spot, inside, kb):
-            kind = _TYPES.get(kb.type(kb.candidates(name)[0].entity), "MISC")
+            kind = TYPE_OF_TAG.get(kb.type(kb.candidates(name)[0].entity), "MISC")
             mention = Mention(spot.start, spot.end, kind)
             if taken.claim(mention):
                 names.append(mention)

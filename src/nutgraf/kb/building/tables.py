@@ -106,7 +106,8 @@ def _rows(
             numeric = [index for index, name in enumerate(names) if name in _NUMERIC]
             for cells in tqdm(rows, desc=table, unit=" rows", disable=None):
                 values = ["" if c is None or c >= len(cells) else cells[c].strip() for c in columns]
-                if any(cells[len(header) :]) or not values[0]:
+                ends_quoted_cell = len(cells) < len(header) and cells[-1].count('"') % 2
+                if any(cells[len(header) :]) or not values[0] or ends_quoted_cell:
                     raise InputError(f"{path}, line {reader.line_num}: it does not fit the header")
                 for index in numeric:
                     _check_number(values[index], f"{path}, line {reader.line_num}: {names[index]}")
