@@ -36,7 +36,9 @@ def words(text: str) -> list[str]:
 
 def numbers(text: str) -> set[str]:
     digits = {re.sub(r",|\.0+$", "", n) for n in re.findall(r"\d+(?:[.,:]\d+)*", text)}
-    return digits | {VALUES[word] for word in words(text) if word in VALUES}
+    spelt = re.findall(r"([a-z]+ty)-([a-z]+)|([a-z]+)", text.lower())
+    values = ([int(VALUES[word]) for word in parts if word in VALUES] for parts in spelt)
+    return digits | {str(sum(parts)) for parts in values if parts}
 
 
 def new_numbers(row: Row) -> set[str]:
@@ -114,7 +116,9 @@ def main() -> None:
         for name in SETS
         for system in ("nutgraf", "peer")
     }
-    tagger = transformers.pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="first")
+    tagger = transformers.pipeline(
+        "ner", "dslim/bert-base-NER", aggregation_strategy="first", dtype=torch.bfloat16
+    )
     judge = transformers.pipeline(
         "text-classification", "facebook/bart-large-mnli", dtype=torch.bfloat16
     )

@@ -22,9 +22,8 @@ def main() -> None:
         for row in read_set(data, "rouge/pointer_generator_cnndm")
     ]
     for metric, published in PUBLISHED.items():
-        print(
-            f"pointer-generator {metric}: {np.mean([s[metric] for s in scores]):.2f}, published {published}"
-        )
+        mean = np.mean([score[metric] for score in scores])
+        print(f"pointer-generator {metric}: {mean:.2f}, published {published}")
 
     rouge, inputs = Rouge(stems=False, references="pooled"), read_set(data, "rouge/rouge155_inputs")
     gaps = []
@@ -36,9 +35,7 @@ def main() -> None:
                 for t in texts
             ]
             gaps.append(abs(np.mean(found) - 100 * row["value"]))
-    print(
-        f"ROUGE-1.5.5's sample, {len(gaps)} F scores: mean gap {np.mean(gaps):.2f}, largest {max(gaps):.2f}"
-    )
+    print(f"ROUGE-1.5.5, {len(gaps)} scores: mean gap {np.mean(gaps):.2f}, largest {max(gaps):.2f}")
 
 
 if __name__ == "__main__":

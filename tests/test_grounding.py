@@ -19,6 +19,7 @@ SUPPORTED = [
         "Halvern paid $5m for twelve US shops.",
     ),
     (FAMILY, "Ana Lund met Renk in New York."),
+    ("Leeds won the 3rd game by 2 goals to 1.", "Leeds won the third game 2-1."),
     (CHESS, "Renk was sued by Farrant on Monday."),
     (ARTICLE, "Mooring fees will rise by 12%."),
     (ARTICLE, "Property taxes won't go up."),
@@ -34,6 +35,9 @@ SUPPORTED = [
 ]
 
 UNSUPPORTED = [
+    ("Leeds won the second game, its first win.", "Leeds won 2 games.", "new number"),
+    ("Leeds won the game with 2 late goals, and Oslo had only 1.", "Leeds won 2-1.", "new number"),
+    ("Ana joined Leeds, and Renk was glad.", "Leeds was glad that Ana renk joined.", "new name"),
     (MONEY, "Halvern paid $5bn for twelve shops.", "new number"),
     (MONEY, "Halvern paid £5m for twelve shops.", "new number"),
     (MONEY, "Halvern paid $5m for eleven shops.", "new number"),

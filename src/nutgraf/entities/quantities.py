@@ -14,14 +14,14 @@ _SMALL = (
     "fifteen sixteen seventeen eighteen nineteen"
 ).split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_ORDINALS = (
+ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 ).split()
 NUMBER_WORDS = (
     {word: value for value, word in enumerate(_SMALL)}
     | {word: 10 * value for value, word in enumerate(_TENS, 2)}
-    | {word: value for value, word in enumerate(_ORDINALS, 1)}
+    | {word: value for value, word in enumerate(ORDINALS, 1)}
 )
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"trillion": 10**12}
@@ -30,8 +30,8 @@ _UNITS = {"dollar": "$", "usd": "$", "pound": "£", "gbp": "£", "euro": "€", 
 _UNITS |= {"percent": "%", "per cent": "%", "rupee": "₹"}
 
 _BELOW_100 = (
-    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])})|-(?:{'|'.join(_ORDINALS[:9])}))?"
-    rf"|{'|'.join(_SMALL + _ORDINALS)})\b"
+    rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])})|-(?:{'|'.join(ORDINALS[:9])}))?"
+    rf"|{'|'.join(_SMALL + ORDINALS)})\b"
 )
 _SCALE = rf"[\s-](?:{'|'.join(_SCALES)})\b"
 _QUANTITY = re.compile(

@@ -5,14 +5,16 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from nutgraf.entities.quantities import NUMBER_WORDS, find_quantities, plain
+from nutgraf.entities.quantities import NUMBER_WORDS, ORDINALS, find_quantities, plain
 from nutgraf.grounding.aliases import ALIASES
 from nutgraf.grounding.source import OPENERS, Source
 from nutgraf.grounding.terms import Kind, Term, is_plain, name_runs
 
 _LONGEST_NAME = 12  # words
+_PAIR_REACH = 4  # terms, as in "2 goals to 1"
+_ORDINAL = "th"
 _CONNECTORS = frozenset({"of", "de", "del", "da", "van", "von", "bin", "al", "el", "la", "upon"})
 _NUMERAL = re.compile(r"\d+(?:[.,:/]\d+)*")
 _OPEN_NUMERAL = re.compile(r"(?<![\w.,:/])(\d+(?:[.,:/]\d+)*)([.,:/]?)(\D{0,12})$")
@@ -48,8 +50,20 @@ class Lexicon:
         numerals: list[str] = []
         for term in source.terms:
             if term.kind is Kind.NUMBER or term.lower in NUMBER_WORDS:
-                self._units[term.key] |= {term.unit, ""}
+                self._units[term.key] |= (
+                    {_ORDINAL} if _is_spelt_ordinal(term) else {term.unit, "", _ORDINAL}
+                )
                 numerals += _numerals(term)
+        numbers = [
+            (place, t.key)
+            for place, t in enumerate(source.terms)
+            if t.kind is Kind.NUMBER or t.lower == "one"
+        ]
+        self._neighbours = {
+            frozenset((a, b))
+            for (here, a), (there, b) in pairwise(numbers)
+            if there - here <= _PAIR_REACH
+        }
         self._numerals = Prefixes(f"{numeral} " for numeral in numerals)
         self._must_follow, self._must_precede = self._bound_words()
 
@@ -59,7 +73,7 @@ class Lexicon:
             if not (self._has_name(terms, run, " ") and self._is_whole(terms, run)):
                 yield run, "name"
         for index, term in enumerate(terms):
-            if term.kind is Kind.NUMBER and term.unit not in self._units.get(term.key, ()):
+            if term.kind is Kind.NUMBER and not self._has_number(terms, index):
                 yield range(index, index + 1), "number"
 
     def can_continue(self, beginning: str) -> bool:
@@ -90,6 +104,17 @@ class Lexicon:
                 not rest and self._numerals.has(digits + separator)
             )
         return True
+
+    def _has_number(self, terms: Sequence[Term], index: int) -> bool:
+        """A "second" does not vouch for a 2, nor do a 2 and a 1 for the score 2-1."""
+        term, before = terms[index], terms[index - 1]
+        is_ordinal = _is_spelt_ordinal(term) or (
+            term.lower.endswith(("st", "nd", "rd", "th")) and term.lower[0].isdigit()
+        )
+        if (_ORDINAL if is_ordinal else term.unit) not in self._units.get(term.key, ()):
+            return False
+        is_pair = term.gap in ("-", "–") and before.kind is Kind.NUMBER
+        return not is_pair or frozenset((before.key, term.key)) in self._neighbours
 
     def _could_open(self, term: Term) -> bool:
         known = _OPENERS.has(term.lower) or self._source_words.has(term.lower)
@@ -171,6 +196,10 @@ class Lexicon:
         for is_word, group in groupby(terms, lambda term: term.kind in (Kind.WORD, Kind.NAME)):
             if is_word:
                 yield [term.spelling.capitalize() for term in group]
+
+
+def _is_spelt_ordinal(term: Term) -> bool:
+    return term.lower.rpartition("-")[2] in ORDINALS
 
 
 def _is_capitalized_opening(term: Term) -> bool:

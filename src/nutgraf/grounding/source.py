@@ -56,6 +56,12 @@ class Source:
             self.sentence_of += [index] * len(terms)
             for key in dict.fromkeys(term.key for term in terms):
                 self.sentences_with[key].append(index)
+        self._personal_names = {
+            term.lower: term.spelling
+            for term in self.terms
+            if term.kind is Kind.NAME and self._is_person(term) and len(term.lower) > 2
+            if term.key not in self._ordinary
+        }
 
     def _settle_openings(self, terms: list[Term], speaker: str | None) -> None:
         """A capital that opens a sentence marks a name only if the tagger saw one."""
@@ -80,7 +86,12 @@ class Source:
 
     def read(self, sentence: str) -> list[Term]:
         """The terms of a summary's sentence."""
-        return read_terms(sentence, 0, len(sentence), self.is_ordinary)
+        terms = read_terms(sentence, 0, len(sentence), self.is_ordinary)
+        for term in terms:
+            # Dropping its capital must not get a name past the checks.
+            if term.kind is Kind.WORD and term.spelling in self._personal_names:
+                term.kind, term.spelling = Kind.NAME, self._personal_names[term.spelling]
+        return terms
 
     def sentence_terms(self, index: int) -> list[Term]:
         places = self.places[index]

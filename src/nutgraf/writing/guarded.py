@@ -154,6 +154,8 @@ class _Writer:
         usable = [i for i in every if is_complete(self._texts[i]) and self._salience[i]] or every
         for index in sorted(usable, key=lambda index: -self._salience[index]):
             text = self._texts[index]
+            if not has_ending(text) and self._left.fits(f"{text}."):
+                text += "."
             is_new = index not in used and all(text != s.text for s in self._written)
             if len(self._written) < wanted and is_new and self._left.fits(text):
                 self._add(align(self._judge.source, text), [index], extracted=True)
