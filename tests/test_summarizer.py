@@ -44,6 +44,11 @@ def test_a_wrong_sentence_is_tried_again(writes, wrong, beams):
     assert not any(sentence.extracted for sentence in summary.sentences)
 
 
+def test_a_blocked_surname_is_not_replaced_by_a_stray_word(writes):
+    scripts = (f"Councillor Ruth {word}voted against the plan." for word in ("Voss ", "golf ", ""))
+    assert writes(*scripts).text == "Councillor Ruth voted against the plan."
+
+
 def test_a_sentence_that_cannot_be_mended_is_dropped(writes):
     summary = writes(f"{FEES} The mayor is the first woman to hold the post.")
     assert (summary.text, summary.dropped) == (FEES, 1)

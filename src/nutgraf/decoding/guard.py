@@ -33,6 +33,8 @@ class Guard:
         self._earlier = earlier
         # Where the likeliest number was an invention, a real one would be a misplaced one.
         self._guessing: set[Tokens] = set()
+        # Where a surname was blocked, the next likeliest words are its misspellings.
+        self._naming: set[Tokens] = set()
         self._judged: dict[tuple[str, ...], Support] = {}
 
     def review(self, tokens: Tokens, token: int) -> Verdict | Fault:
@@ -53,8 +55,18 @@ class Guard:
             opens_number and tokens in self._guessing
         ):
             return Verdict.BLOCK
+        word = spelt[len(before.current) :].strip()
+        if (
+            tokens in self._naming
+            and word.isalpha()
+            and word.islower()
+            and not self._judge.lexicon.has_word(word)
+        ):
+            return Verdict.BLOCK
         if self._judge.lexicon.can_continue(spelt):
             return Verdict.ALLOW
+        if word[:1].isupper() and before.current.rpartition(" ")[2].istitle():
+            self._naming.add(tokens)
         if opens_number:
             self._guessing.add(tokens)
         return Verdict.BLOCK

@@ -57,7 +57,7 @@ class Source:
             for key in dict.fromkeys(term.key for term in terms):
                 self.sentences_with[key].append(index)
         self._personal_names = {
-            term.lower: term.spelling
+            term.key: term.spelling
             for term in self.terms
             if term.kind is Kind.NAME and self._is_person(term) and len(term.lower) > 2
             if term.key not in self._ordinary
@@ -89,8 +89,14 @@ class Source:
         terms = read_terms(sentence, 0, len(sentence), self.is_ordinary)
         for term in terms:
             # Dropping its capital must not get a name past the checks.
-            if term.kind is Kind.WORD and term.spelling in self._personal_names:
-                term.kind, term.spelling = Kind.NAME, self._personal_names[term.spelling]
+            if (
+                term.kind is Kind.WORD
+                and term.key in self._personal_names
+                and term.spelling.islower()
+            ):
+                name = self._personal_names[term.key]
+                is_same = name.lower() == term.spelling
+                term.kind, term.spelling = Kind.NAME, name if is_same else term.spelling.title()
         return terms
 
     def sentence_terms(self, index: int) -> list[Term]:
