@@ -45,8 +45,9 @@ def test_a_wrong_sentence_is_tried_again(writes, wrong, beams):
 
 
 def test_a_blocked_surname_is_not_replaced_by_a_stray_word(writes):
-    scripts = (f"Councillor Ruth {word}voted against the plan." for word in ("Voss ", "golf ", ""))
-    assert writes(*scripts).text == "Councillor Ruth voted against the plan."
+    names = ("Ruth Voss", "Ruth golf", "Okafor")
+    scripts = [f"Councillor {name} voted against the plan." for name in names]
+    assert writes(*scripts).text == scripts[2]
 
 
 def test_a_sentence_that_cannot_be_mended_is_dropped(writes):

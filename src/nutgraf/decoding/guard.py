@@ -33,7 +33,7 @@ class Guard:
         self._earlier = earlier
         # Where the likeliest number was an invention, a real one would be a misplaced one.
         self._guessing: set[Tokens] = set()
-        # Where a surname was blocked, the next likeliest words are its misspellings.
+        # Where a surname was blocked, what is next likeliest misspells it. Only a name may follow.
         self._naming: set[Tokens] = set()
         self._judged: dict[tuple[str, ...], Support] = {}
 
@@ -56,16 +56,12 @@ class Guard:
         ):
             return Verdict.BLOCK
         word = spelt[len(before.current) :].strip()
-        if (
-            tokens in self._naming
-            and word.isalpha()
-            and word.islower()
-            and not self._judge.lexicon.has_word(word)
-        ):
+        if tokens in self._naming and not word[:1].isupper():
             return Verdict.BLOCK
         if self._judge.lexicon.can_continue(spelt):
             return Verdict.ALLOW
-        if word[:1].isupper() and before.current.rpartition(" ")[2].istitle():
+        last_word = before.current.rpartition(" ")[2]
+        if word[:1].isupper() and self._judge.source.is_personal_name(last_word):
             self._naming.add(tokens)
         if opens_number:
             self._guessing.add(tokens)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby, pairwise
 
-from nutgraf.documents.words import stem
 from nutgraf.entities.quantities import NUMBER_WORDS, ORDINALS, find_quantities, plain
 from nutgraf.grounding.aliases import ALIASES
 from nutgraf.grounding.source import OPENERS, Source
@@ -105,10 +104,6 @@ class Lexicon:
                 not rest and self._numerals.has(digits + separator)
             )
         return True
-
-    def has_word(self, word: str) -> bool:
-        """Whether a lower-case word is in the source, or only holds a sentence together."""
-        return word in OPENERS or stem(word) in self._source.sentences_with
 
     def _has_number(self, terms: Sequence[Term], index: int) -> bool:
         """A "second" does not vouch for a 2, nor do a 2 and a 1 for the score 2-1."""

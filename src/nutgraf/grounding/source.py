@@ -80,6 +80,9 @@ class Source:
         entity = self._entity_at.get(term.start)
         return entity is not None and entity.type == "PERSON"
 
+    def is_personal_name(self, word: str) -> bool:
+        return stem(word.lower()) in self._personal_names
+
     def is_ordinary(self, word: str) -> bool:
         """Whether a summary may open with this lower-cased word as a word, and not as a name."""
         return word in OPENERS or stem(word) in self._ordinary
