@@ -65,7 +65,7 @@ def gru(cell, x, h):
 
 
 def close(found, expected):
-    np.testing.assert_allclose(found, np.array(expected), atol=2e-4, rtol=1e-4)
+    np.testing.assert_allclose(found, np.asarray(expected), atol=2e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("cell", [torch.nn.GRU, torch.nn.LSTM])

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from helpers import PAIRS
 from safetensors.torch import load_file
 
@@ -161,6 +162,22 @@ def test_cached_states_train_as_the_backbone_does(tiny_folder, tiny_t5):
         assert cached.best_loss == pytest.approx(direct.best_loss, rel=0.01)
         assert all(name.startswith("heads.") for name in weights(f"cached-{model.name}"))
         assert len(summaries(f"cached-{model.name}")) == len(PAIRS)
+
+
+def test_a_fine_tuned_folder_also_loads_in_transformers(tiny_t5):
+    backbone = f'backbone={{kind="pretrained", model="{tiny_t5}", frozen=false}}'
+    run(
+        backbone,
+        "training.pretrained_learning_rate=0.01",
+        "training.steps=80",
+        "training.batch_size=4",
+    )
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained("run")
+    tokenizer = transformers.AutoTokenizer.from_pretrained("run")
+    tokens = model.generate(**tokenizer(DOCUMENTS[1], return_tensors="pt"), max_length=20)
+    assert (
+        tokenizer.decode(tokens[0], skip_special_tokens=True) == summaries("run")[1] == SUMMARIES[1]
+    )
 
 
 def test_early_stopping_and_the_norm_constraint():

@@ -84,10 +84,10 @@ class TransformersDecoder(TorchDecoder):
         output = model(
             encoder_outputs=(self._encoded.states.expand(len(tokens), -1, -1),),
             decoder_input_ids=self._tensor(tokens),
-            past_key_values=self._memory,
+            cache=self._memory,
             use_cache=True,
         )
-        self._memory, self._beams = output.past_key_values, len(tokens)
+        self._memory, self._beams = output.cache, len(tokens)
         states: np.ndarray = output.logits.cpu().numpy()  # the output layer passes them through
         return states
 

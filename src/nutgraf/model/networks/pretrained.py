@@ -1,5 +1,7 @@
 """Any encoder-decoder that transformers can load, with its output layer taken apart."""
 
+import json
+import math
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.networks.network import Encoded, Network, Sizes, masked_mean
 from nutgraf.model.vocabulary import Vocabulary
 
+_SCALE_KEY = "nutgraf_state_scale"
 _USUAL_POSITIONS = 512  # for models whose relative positions set no limit
 
 
@@ -60,7 +63,10 @@ class Pretrained(Network):
         # Models scale their last states in their own ways, so the states are taken where they
         # enter the output layer: that layer passes them through, and BART's bias is set aside.
         output_layer = self.model.get_output_embeddings()
-        output_layer.forward = lambda states: states
+        self.scale: float = checkpoint.config.get(_SCALE_KEY) or _state_scale(
+            checkpoint, output_layer
+        )
+        output_layer.forward = lambda states: states * self.scale
         self.logits_bias: Tensor | None
         self.register_buffer(
             "logits_bias", getattr(self.model, "final_logits_bias", None), persistent=False
@@ -84,6 +90,8 @@ class Pretrained(Network):
         for path in self.checkpoint.folder.iterdir():
             if path.suffix in (".json", ".txt", ".model", ".spm") and "index" not in path.name:
                 shutil.copyfile(path, folder / path.name)
+        config = self.checkpoint.config | {_SCALE_KEY: self.scale}  # fine-tuning must not move it
+        (folder / "config.json").write_text(json.dumps(config, indent=1))
 
     def exported_weights(self) -> dict[str, Tensor]:
         """Under the names that transformers gives them."""
@@ -99,7 +107,8 @@ class Pretrained(Network):
         return opening + super().target(" ".join(summary.split()), limit=limit - len(opening))
 
     def embed(self, tokens: Tensor) -> Tensor:
-        return nn.functional.embedding(tokens, self.model.get_input_embeddings().weight)
+        vectors = nn.functional.embedding(tokens, self.model.get_input_embeddings().weight)
+        return vectors / self.scale
 
     def encode(self, tokens: Tensor, present: Tensor) -> Encoded:
         states = self.model.get_encoder()(input_ids=tokens, attention_mask=present)[0]
@@ -120,4 +129,14 @@ class Pretrained(Network):
     def logits(self, states: Tensor) -> Tensor:
         layer = self.model.get_output_embeddings()
         bias = layer.bias if self.logits_bias is None else self.logits_bias[0]
-        return nn.functional.linear(states, layer.weight, bias)
+        return nn.functional.linear(states / self.scale, layer.weight, bias)
+
+
+def _state_scale(checkpoint: Checkpoint, output_layer: nn.Linear) -> float:
+    """Brings states and embeddings to about BART's sizes, so that one learning rate suits any head.
+
+    T5's output weights are hundreds of times larger than BART's. A power of two changes no bit.
+    """
+    if checkpoint.config.get("model_type") == "bart":  # its fast backbone gives states as they are
+        return 1.0
+    return 2.0 ** max(0, math.floor(math.log2(16 * float(output_layer.weight.detach().std()))))
