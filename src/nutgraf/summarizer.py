@@ -122,9 +122,9 @@ class Summarizer:
             return self._summarize(text, checked, threads)
 
         work = catching(summarize_one) if return_errors else summarize_one
-        if not self.backbone.runs_in_parallel:
-            return (work(text, self.linker.threads) for text in texts)
-        return map_on_cores(work, texts, cores=self.linker.threads)
+        return map_on_cores(
+            work, texts, cores=self.linker.threads, in_parallel=self.backbone.runs_in_parallel
+        )
 
     def _summarize(self, text: str | Annotation, options: Options, threads: int) -> Summary:
         annotation = self.linker.link(text, threads=threads)

@@ -86,18 +86,18 @@ def load_trained(
     head_parts = [
         read_part(HeadModule, table, "heads", allowed=allowed) for table in description.heads
     ]
+    device = choose_device(device)
     backbone: Backbone
     network = None
     if part.kind == "pretrained":
         # A fine-tuned folder is itself a checkpoint of transformers.
+        base = checkpoint
         if part.settings.frozen:
             base = Checkpoint.find(part.settings.model, revision=part.settings.revision)
-        backbone = load_backbone(
-            base if part.settings.frozen else checkpoint, device=device, precision=precision
-        )
+        backbone = load_backbone(base, device=device, precision=precision)
     else:
         network = part.module.restore(part.settings, checkpoint.folder)
-        backbone = TorchBackbone(network, device=choose_device(device))
+        backbone = TorchBackbone(network, device=device)
     collator = EntityCollator(
         kb,
         vocabulary=backbone.vocabulary,
@@ -111,7 +111,7 @@ def load_trained(
     _load_weights(heads, checkpoint.folder, "heads.")
     if network is not None:
         connect_topics(network, modules)
-        _load_weights(network.to(choose_device(device)), checkpoint.folder, "network.")
+        _load_weights(network.to(device), checkpoint.folder, "network.")
     chosen = {
         key: value for key, value in asdict(description.decoding).items() if value is not None
     }

@@ -28,16 +28,25 @@ def usable_cores() -> int:
 def cores_for(threads: int | None) -> int:
     """More threads than cores would only wait for one another."""
     require_count("threads", threads)
-    return min(threads or usable_cores(), usable_cores())
+    usable = usable_cores()
+    return min(threads or usable, usable)
 
 
 def map_on_cores(
-    work: Callable[[Item, int], Result], items: Iterable[Item], *, cores: int
+    work: Callable[[Item, int], Result],
+    items: Iterable[Item],
+    *,
+    cores: int,
+    in_parallel: bool = True,
 ) -> Iterator[Result]:
-    """`work(item, threads)` for each item, lazily and in order."""
+    """`work(item, threads)` for each item, lazily and in order.
+
+    Without `in_parallel`, the items take turns and each gets all the cores.
+    """
     remaining = iter(items)
-    first = list(islice(remaining, max(2, cores // 2)))
-    if cores == 1 or len(first) < max(2, cores // 2):
+    enough = max(2, cores // 2)
+    first = list(islice(remaining, enough)) if in_parallel else []
+    if cores == 1 or len(first) < enough:
         for item in chain(first, remaining):
             yield work(item, cores)
         return

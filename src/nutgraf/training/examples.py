@@ -42,6 +42,8 @@ class Examples:
             for limit in (config.data.max_source_tokens, config.data.max_summary_tokens)
         ]
 
+        bucketed_by = "summary" if config.caches_states else "source"
+
         def tokens(pair: Pair) -> Arrays:
             source = network.vocabulary.source(pair.document, limit=limits[0])
             summary = [
@@ -53,7 +55,7 @@ class Examples:
         def fill_tokens(done: int) -> Iterator[tuple[int, bytes]]:
             for pair in read_pairs(pairs, done):
                 arrays = tokens(pair)
-                length = len(arrays["summary"]) if config.caches_states else len(arrays["source"])
+                length = len(arrays[bucketed_by])
                 arrays |= {
                     f"{name}_present": np.ones(len(ids), bool) for name, ids in arrays.items()
                 }
@@ -85,7 +87,6 @@ class Examples:
             self._cache_states(
                 config, network, of_tokens, of_entities if with_copy_states else None
             )
-        self.key = digest([store.key for store in self._stores])
 
     def _cache_states(
         self, config: Config, network: Pretrained, of_tokens: object, of_copies: object
@@ -112,10 +113,9 @@ class Examples:
 
             def fill(done: int, work: Work = work) -> Iterator[tuple[int, bytes]]:
                 inputs = map(safetensors.numpy.load, examples.records(done))
-                if backbone().runs_in_parallel:
-                    results = map_on_cores(work, inputs, cores=usable_cores())
-                else:
-                    results = (work(arrays, usable_cores()) for arrays in inputs)
+                results = map_on_cores(
+                    work, inputs, cores=usable_cores(), in_parallel=backbone().runs_in_parallel
+                )
                 for arrays in results:
                     yield (
                         0,

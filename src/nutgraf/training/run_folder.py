@@ -69,10 +69,11 @@ class RunFolder:
 
     def save_model(self, learner: Learner) -> None:
         # transformers wants a tied tensor under its first name only.
-        firsts = {t.data_ptr(): name for name, t in reversed(learner.exported_weights().items())}
+        weights = learner.exported_weights()
+        firsts = {t.data_ptr(): name for name, t in reversed(weights.items())}
         tensors = {
             name: tensor
-            for name, tensor in learner.exported_weights().items()
+            for name, tensor in weights.items()
             if name.startswith(("heads.", "network.")) or firsts[tensor.data_ptr()] == name
         }
         self._write(WEIGHTS_FILE, tensors, {"format": "pt"})
