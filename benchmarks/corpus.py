@@ -22,15 +22,15 @@ def read_set(data: Path, name: str) -> list[Row]:
 
 
 def stored_outputs(
-    store: Path, rows: list[Row], summarize: Callable[[list[str]], Iterable[Row]]
+    store: Path, rows: list[Row], run: Callable[[list[Row]], Iterable[Row]]
 ) -> list[Row]:
     """One output for each row. Only those that `store` lacks are computed."""
     store.parent.mkdir(parents=True, exist_ok=True)
     done = {row["id"]: row for row in read_rows(store)} if store.exists() else {}
     missing = [row for row in rows if row["id"] not in done]
-    for start in tqdm(range(0, len(missing), 32), desc=store.stem, disable=not missing):
-        block = missing[start : start + 32]
-        outputs = summarize([row["document"] for row in block])
+    for start in tqdm(range(0, len(missing), 64), desc=store.stem, disable=not missing):
+        block = missing[start : start + 64]
+        outputs = run(block)
         with store.open("a", encoding="utf-8") as lines:
             for row, output in zip(block, outputs, strict=True):
                 done[row["id"]] = {**output, "id": row["id"]}

@@ -9,7 +9,7 @@ import nupunkt
 import torch
 import transformers
 from corpus import Row
-from systems import outputs, parser, print_setup
+from systems import Bench, parser, print_setup
 
 SETS = ["cnn/test", "xsum/test", "samsum/validation", "hard/cases"]
 SAME_NAMES = [
@@ -106,12 +106,8 @@ def main() -> None:
     args = arguments.parse_args()
     print_setup()
     runs = {
-        (name, system): outputs(
-            system,
-            args.data,
-            args.work,
-            name,
-            args.sample if system == "peer" and "cnn" not in name else None,
+        (name, system): Bench(args.data, args.work).outputs(
+            system, name, args.sample if system == "peer" and "cnn" not in name else None
         )
         for name in SETS
         for system in ("nutgraf", "peer")

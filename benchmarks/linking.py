@@ -14,7 +14,7 @@ from safetensors.numpy import save_file
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import NAME_TYPES, Entity
 from nutgraf.entities.linker import Linker, Reading
-from nutgraf.entities.linking import ranker
+from nutgraf.runtime.scorer import WEIGHTS_FOLDER
 
 TUNING_SETS = ["wiki-fair-v2", "gum-news", "kore50"]
 TEST_SET = "news-fair-v2"
@@ -154,8 +154,9 @@ def main() -> None:
                 )
         for name, counts in totals.items():
             report(f"{name}, cross-validated", counts)
-        save_file(fit([x for found in labelled for x in found]), ranker.WEIGHTS_PATH)
-        ranker.WEIGHTS_PATH.chmod(0o644)
+        path = WEIGHTS_FOLDER / "ranker.safetensors"
+        save_file(fit([x for found in labelled for x in found]), path)
+        path.chmod(0o644)
 
     if not args.no_test:
         rows = read_set(args.data, f"linking/{TEST_SET}")

@@ -3,6 +3,9 @@
 import argparse
 import os
 import platform
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +14,13 @@ from corpus import Row, read_set, stored_outputs
 from peer import Peer
 
 import nutgraf
+from nutgraf.decoding.length import Budget
+from nutgraf.grounding.source import Source
+from nutgraf.options import Options
+from nutgraf.runtime.cores import map_on_cores
+from nutgraf.writing.desk import Desk
+from nutgraf.writing.generator import Generator
+from nutgraf.writing.importance import Importance
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -30,30 +40,96 @@ def print_setup() -> None:
 
 
 @cache
-def _summarizer() -> nutgraf.Summarizer:
+def summarizer() -> nutgraf.Summarizer:
     return nutgraf.Summarizer.load()
 
 
 @cache
-def _peer(work: Path) -> Peer:
+def peer(work: Path) -> Peer:
     return Peer(work, workers=os.cpu_count() or 1, batch=4)
 
 
-def outputs(system: str, data: Path, work: Path, name: str, limit: int | None = None) -> list[Row]:
-    """Rows with the `document`, its `reference` and the system's `summary`.
+def on_cores(work: Callable[[Row, int], Row]) -> Callable[[list[Row]], Iterable[Row]]:
+    return lambda rows: map_on_cores(work, rows, cores=summarizer().linker.threads)
 
-    `system` is "nutgraf" or "peer". To measure it anew, delete its folder in `work`.
-    """
 
-    def summarize(texts: list[str]) -> list[Row]:
-        if system == "peer":
-            return [{"summary": text} for text in _peer(work).summarize_many(texts)]
-        summaries = _summarizer().summarize_many(texts)
-        return [{**summary.to_record(), "dropped": summary.dropped} for summary in summaries]
+def record_of(summary: nutgraf.Summary) -> Row:
+    return {**summary.to_record(), "dropped": summary.dropped}
 
-    rows = read_set(data, name)[:limit]
-    found = stored_outputs(work / system / f"{name.replace('/', '-')}.jsonl", rows, summarize)
-    return [
-        {"document": row["document"], "reference": row.get("summary"), **output}
-        for row, output in zip(rows, found, strict=True)
-    ]
+
+@dataclass(frozen=True)
+class Bench:
+    """To measure a system anew, delete its folder in `work`."""
+
+    data: Path
+    work: Path
+
+    def linked(self, name: str, limit: int | None = None) -> list[Row]:
+        """A set's rows, each with its `annotation`."""
+        rows = read_set(self.data, name)[:limit]
+
+        def link(row: Row, threads: int) -> Row:
+            return summarizer().linker.link(row["document"], threads=threads).to_record()
+
+        return [
+            {**row, "annotation": nutgraf.Annotation.from_record(row["document"], record)}
+            for row, record in zip(
+                rows, self.stored("links", name, rows, on_cores(link)), strict=True
+            )
+        ]
+
+    def stored(
+        self, system: str, name: str, rows: list[Row], run: Callable[[list[Row]], Iterable[Row]]
+    ) -> list[Row]:
+        return stored_outputs(self.work / system / f"{name.replace('/', '-')}.jsonl", rows, run)
+
+    def outputs(self, system: str, name: str, limit: int | None = None) -> list[Row]:
+        """Rows with the `document`, its `reference` and the `summary` of "nutgraf" or "peer"."""
+
+        def by_peer(rows: list[Row]) -> list[Row]:
+            texts = peer(self.work).summarize_many([row["document"] for row in rows])
+            return [{"summary": text} for text in texts]
+
+        def by_nutgraf(rows: list[Row]) -> Iterable[Row]:
+            return map(record_of, summarizer().summarize_many(row["document"] for row in rows))
+
+        rows = read_set(self.data, name)[:limit]
+        found = self.stored(system, name, rows, by_peer if system == "peer" else by_nutgraf)
+        return [
+            {"document": row["document"], "reference": row.get("summary"), **output}
+            for row, output in zip(rows, found, strict=True)
+        ]
+
+
+def desk_for(annotation: nutgraf.Annotation, own: nutgraf.Summarizer, threads: int = 1):
+    """As `effort="best"` has it before it drafts: the desk, and the text's `Importance`."""
+    source = Source(annotation, own.linker.tagger.word_ranks)
+    generator = Generator(own.backbone, own.heads, annotation, threads)
+    desk = Desk(generator, source, Options(effort="best"), Budget())
+    importance = Importance(source, range(len(source.places)))
+    desk.salience = importance.sentences
+    return desk, importance
+
+
+def drafts_of(annotation: nutgraf.Annotation, own: nutgraf.Summarizer, threads: int) -> list:
+    desk, importance = desk_for(annotation, own, threads)
+    drafts = desk.draft(desk.passage(desk.ranked(importance.section)), desk.brief).drafts
+    return [[(sentence.alignment.text, sentence.log_prob) for sentence in own] for own in drafts]
+
+
+class EncodingOnce:
+    """A backbone that keeps each thread's last encoding, for variants that read one passage."""
+
+    def __init__(self, backbone) -> None:
+        self._backbone, self._last = backbone, threading.local()
+
+    def __getattr__(self, name: str):
+        return getattr(self._backbone, name)
+
+    def encode(self, tokens, *, threads):
+        if getattr(self._last, "tokens", None) != tokens:
+            self._last.tokens = tokens
+            self._last.decoder = self._backbone.encode(tokens, threads=threads)
+        self._last.decoder.reorder([0])
+        self._last.decoder.cut(0)
+        return self._last.decoder

@@ -77,14 +77,14 @@ def test_special_tokens_in_a_text_are_text(tiny):
 def test_an_interrupted_conversion_is_done_again(tiny_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("NUTGRAF_CACHE", str(tmp_path))
 
-    def interrupted(folder, weight_limit):
+    def interrupted(checkpoint, folder, weight_limit):
         (folder / "encoder.onnx").write_bytes(b"half")
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        converted(tiny_folder, "int8", interrupted)
+        converted(Checkpoint.find(tiny_folder), "int8", interrupted)
     assert np.isfinite(logits(FastBart(Checkpoint.find(tiny_folder)))).all()
-    assert converted(tiny_folder, "int8", interrupted).parent == cache_folder()
+    assert converted(Checkpoint.find(tiny_folder), "int8", interrupted).parent == cache_folder()
 
 
 @pytest.mark.parametrize(

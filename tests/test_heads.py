@@ -174,7 +174,7 @@ def test_other_entities_give_another_result(build, heads):
 
 
 def test_the_example_attaches_entity2topic_to_another_model(tiny_folder, monkeypatch, capsys):
-    monkeypatch.setattr("nutgraf.entities.linker._default_linker", list_linker)
+    monkeypatch.setattr("nutgraf.entities.linker.default_linker", list_linker)
     losses = runpy.run_path(str(ARTICLE_PATH.with_name("own_model.py")))["main"](str(tiny_folder))
     assert f"alone: {losses[0]:.3f};" in capsys.readouterr().out
     assert losses[-1] < losses[0] - 1

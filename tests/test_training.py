@@ -252,7 +252,7 @@ def test_another_run_does_not_overwrite_this_one():
     with pytest.raises(InputError, match="other seed"):
         run("seed=1")
     Path("pairs.jsonl").write_text('{"document": "New.", "summary": "new"}')
-    with pytest.raises(InputError, match="other contents of the data"):
+    with pytest.raises(InputError, match="other texts"):
         run()
 
 

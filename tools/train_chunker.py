@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import spacy
 import torch
-from safetensors.numpy import save_file
+from scorers import ship
 
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import PHRASE
-from nutgraf.entities.tagger import PROBE_LABELS, PROBE_PATH, BertTagger
+from nutgraf.entities.tagger import PROBE_LABELS, BertTagger
 
 
 def texts(path: Path, count: int) -> list[str]:
@@ -73,10 +73,7 @@ def main() -> None:
     training += texts(args.data / "xsum/train.jsonl.gz", 60)
     training += texts(args.data / "scitldr/train.jsonl.gz", 60)
     inputs, labels = zip(*(examples(tagger, teacher, text) for text in training), strict=True)
-    save_file(
-        fit(torch.tensor(np.vstack(inputs)), torch.tensor(np.concatenate(labels))), PROBE_PATH
-    )
-    PROBE_PATH.chmod(0o644)
+    ship("chunker", fit(torch.tensor(np.vstack(inputs)), torch.tensor(np.concatenate(labels))))
 
     for name in ("cnn/test", "scitldr/test"):
         shared = ours = theirs = 0

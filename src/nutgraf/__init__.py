@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from nutgraf.errors import InputError, ModelError, NutgrafError
 
 if TYPE_CHECKING:
+    from nutgraf.checking import Check, check
     from nutgraf.entities.annotation import Annotation
     from nutgraf.entities.linker import Linker, link
     from nutgraf.model.heads.collator import EntityCollator as EntityCollator
     from nutgraf.model.heads.entity2topic import Entity2Topic as Entity2Topic
+    from nutgraf.pipelines import pipeline
     from nutgraf.summarizer import Summarizer, summarize
     from nutgraf.summary import Summary
 
@@ -17,13 +19,16 @@ __version__ = "0.1.0"
 # Entity2Topic and EntityCollator are left out, because they need PyTorch.
 __all__ = [
     "Annotation",
+    "Check",
     "InputError",
     "Linker",
     "ModelError",
     "NutgrafError",
     "Summarizer",
     "Summary",
+    "check",
     "link",
+    "pipeline",
     "summarize",
 ]
 
@@ -31,6 +36,9 @@ __all__ = [
 _MODULE_OF = {
     "Entity2Topic": "model.heads.entity2topic",
     "EntityCollator": "model.heads.collator",
+    "Check": "checking",
+    "check": "checking",
+    "pipeline": "pipelines",
     "Annotation": "entities.annotation",
     "Linker": "entities.linker",
     "link": "entities.linker",

@@ -5,6 +5,10 @@ from importlib.util import find_spec
 from nutgraf.errors import NutgrafError
 
 _MODULES = {
+    "html": ["trafilatura"],
+    "parquet": ["pyarrow"],
+    "serve": ["fastapi", "uvicorn"],
+    "ray": ["ray", "pyarrow", "pandas"],
     "transformers": ["torch", "transformers"],
     "evaluate": ["rouge_score", "scipy"],
     "train": ["torch", "transformers", "accelerate", "tensorboardX"],

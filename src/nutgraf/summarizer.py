@@ -1,11 +1,13 @@
 """The way of a document: sentences, entities, backbone and heads, search, grounded summary."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack, overload
+from typing import Literal, Unpack, overload
 
 from nutgraf.documents.document import Document
+from nutgraf.documents.language import require_english
 from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.linker import Linker
 from nutgraf.errors import InputError, catching
@@ -15,22 +17,14 @@ from nutgraf.model.backbone import Backbone
 from nutgraf.model.checkpoint import DEFAULT_MODEL, DESCRIPTION_FILE, Checkpoint
 from nutgraf.model.head import Head
 from nutgraf.model.loading import load_backbone
-from nutgraf.options import Options
+from nutgraf.model.shipped_heads import DEFAULT_HEADS, load_shipped_heads
+from nutgraf.options import Keywords, Options
+from nutgraf.reading import Reading
 from nutgraf.runtime.conversion import Precision
 from nutgraf.runtime.cores import map_on_cores
 from nutgraf.summary import Summary
+from nutgraf.writing.focus import TargetFinder
 from nutgraf.writing.generator import Generator
-from nutgraf.writing.guarded import write_guarded
-from nutgraf.writing.unguarded import write_unguarded
-
-
-class Keywords(TypedDict, total=False):
-    """The fields of `Options`, for type checkers."""
-
-    max_words: int | None
-    sentences: int | None
-    beams: int | None
-    guard: bool | None
 
 
 class Summarizer:
@@ -43,8 +37,13 @@ class Summarizer:
         *,
         heads: Sequence[Head] = (),
         guard: bool = True,
+        steers_unguarded: bool = True,
     ) -> None:
-        """`guard` holds where a call does not say."""
+        """`guard` holds where a call does not say.
+
+        Without `steers_unguarded`, turning the guard off turns the heads off too.
+        """
+        self.steers_unguarded = steers_unguarded
         self.guard = guard
         self.backbone = backbone
         self.linker = linker
@@ -61,21 +60,31 @@ class Summarizer:
         precision: Precision = "int8",
         threads: int | None = None,
         allow_import: Collection[str] = (),
+        heads: Sequence[str] | None = None,
     ) -> "Summarizer":
         """`model` is a hub name or a folder. `precision` applies to BART on a CPU.
 
         `allow_import` lists the classes ("module:Class") that a trained folder may import.
+        `heads` chooses among those that come with the default model.
         """
         checkpoint = Checkpoint.find(model, revision=revision)
+        if heads and not checkpoint.is_default:
+            raise InputError(f"the heads that come with nutgraf are for {DEFAULT_MODEL}")
         if not (checkpoint.folder / DESCRIPTION_FILE).exists():
             backbone = load_backbone(checkpoint, device=device, precision=precision)
-            return cls(backbone, Linker.load(kb, threads=threads))
+            names = DEFAULT_HEADS if heads is None and checkpoint.is_default else heads or ()
+            return cls(
+                backbone,
+                Linker.load(kb, threads=threads),
+                heads=load_shipped_heads(names, backbone),
+                steers_unguarded=bool(heads),
+            )
         require_extra("transformers", checkpoint.name)
         from nutgraf.model.trained import Description, load_trained
 
         description = Description.read(checkpoint.folder)
         linker = Linker.load(kb or description.kb, threads=threads)
-        backbone, heads = load_trained(
+        backbone, trained = load_trained(
             checkpoint,
             description,
             linker.kb,
@@ -83,11 +92,22 @@ class Summarizer:
             precision=precision,
             allowed=allow_import,
         )
-        return cls(backbone, linker, heads=heads, guard=description.decoding.guard)
+        return cls(
+            backbone,
+            linker,
+            heads=trained if heads is None else (),
+            guard=description.decoding.guard,
+        )
 
     def summarize(self, text: str | Annotation, **options: Unpack[Keywords]) -> Summary:
-        """Options: `max_words`, `sentences`, `beams`, `guard`."""
-        return self._summarize(text, Options(**options), self.linker.threads)
+        """Options: `max_words`, `sentences`, `focus`, `effort`, `extractive`, `beams`, `guard`."""
+        return self.read(text, Options(**options), self.linker.threads).summarize()
+
+    def summarize_together(self, texts: Mapping[str, str], **options: Unpack[Keywords]) -> Summary:
+        """One summary of several texts. Evidence and mentions have the text's key as `source`."""
+        if not isinstance(texts, Mapping):
+            raise InputError("summarize_together takes a dict from each text's name to the text")
+        return self.read(Document.join(texts), Options(**options), self.linker.threads).summarize()
 
     @overload
     def summarize_many(
@@ -119,19 +139,40 @@ class Summarizer:
         checked = Options(**options)
 
         def summarize_one(text: str | Annotation, threads: int) -> Summary:
-            return self._summarize(text, checked, threads)
+            return self.read(text, checked, threads).summarize()
 
         work = catching(summarize_one) if return_errors else summarize_one
         return map_on_cores(
             work, texts, cores=self.linker.threads, in_parallel=self.backbone.runs_in_parallel
         )
 
-    def _summarize(self, text: str | Annotation, options: Options, threads: int) -> Summary:
+    def watch(
+        self,
+        text: str | Annotation,
+        watchlist: Mapping[str, Sequence[str]],
+        **options: Unpack[Keywords],
+    ) -> dict[str, Summary]:
+        """A focused summary for each name that the text mentions, itself or by an alias."""
+        if options.get("focus") or options.get("guard") is False:
+            raise InputError("watching takes no focus, and needs the guard")
+        reading = self.read(text, Options(**options | {"guard": True}), self.linker.threads)
+        return {t.name: reading.summarize([t]) for t in reading.finder.watched(watchlist)}
+
+    def read(self, text: str | Document | Annotation, options: Options, threads: int) -> Reading:
+        """All that comes before the backbone, which will run on `threads` cores."""
+        is_joined = isinstance(text, Document) and bool(text.files)
+        if is_joined and options.guard is False:
+            raise InputError("summarizing texts together needs the guard")
+        options = replace(options, guard=is_joined or options.is_guarded(self.guard))
+        if not isinstance(text, Annotation):
+            text = text if isinstance(text, Document) else Document.parse(text)
+            if options.guard:
+                require_english(text)
         annotation = self.linker.link(text, threads=threads)
-        generator = Generator(self.backbone, self.heads, annotation, threads)
-        is_guarded = self.guard if options.guard is None else options.guard
-        write = write_guarded if is_guarded else write_unguarded
-        return write(generator, Source(annotation, self.linker.tagger.word_ranks), options)
+        source = Source(annotation, self.linker.tagger.word_ranks)
+        heads = self.heads if options.guard or self.steers_unguarded else ()
+        generator = Generator(self.backbone, heads, annotation, threads)
+        return Reading(source, generator, TargetFinder(source, self.linker.kb), options)
 
 
 def summarize(text: str | Annotation, **options: Unpack[Keywords]) -> Summary:

@@ -1,8 +1,9 @@
 """A summary, and the record that `--json` and `-o` write for it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.entity import Entity
 
 
@@ -12,6 +13,11 @@ class Evidence:
 
     start: int
     end: int
+    source: str | None = None
+    """Which of several texts."""
+
+    def to_record(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -21,29 +27,39 @@ class SummarySentence:
     """True for a sentence of the source that stands in for a generated one."""
     evidence: tuple[Evidence, ...]
 
+    def to_record(self) -> dict[str, Any]:
+        evidence = [span.to_record() for span in self.evidence]
+        return {"text": self.text, "extracted": self.extracted, "evidence": evidence}
+
 
 @dataclass(frozen=True)
 class Summary:
     text: str
     sentences: tuple[SummarySentence, ...]
-    entities: tuple[Entity, ...]
+    entities: tuple[Entity, ...] = ()
     """The source's entities, heaviest first."""
     dropped: int = 0
     """How many generated sentences failed every retry and were left out."""
+    annotation: Annotation | None = field(default=None, repr=False, compare=False)
+    """The source, with its graph."""
 
     def __str__(self) -> str:
         return self.text
 
+    def to_html(self) -> str:
+        """A page that needs no other file: the summary beside its source."""
+        from nutgraf.views.page import static_page
+
+        return static_page(self)
+
+    def _repr_html_(self) -> str:
+        from nutgraf.views.page import framed
+
+        return framed(self.to_html())
+
     def to_record(self) -> dict[str, Any]:
         return {
             "summary": self.text,
-            "sentences": [
-                {
-                    "text": s.text,
-                    "extracted": s.extracted,
-                    "evidence": list(map(asdict, s.evidence)),
-                }
-                for s in self.sentences
-            ],
+            "sentences": [sentence.to_record() for sentence in self.sentences],
             "entities": [entity.to_record() for entity in self.entities],
         }

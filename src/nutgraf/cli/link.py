@@ -1,12 +1,12 @@
 """`nutgraf link` and `nutgraf stats`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from nutgraf.cli.options import COUNT, input_options, output_options, threads_option
+from nutgraf.cli.options import COUNT, finish, input_options, output_options, take, threads_option
+from nutgraf.errors import InputError
 
 
 @click.command()
@@ -14,29 +14,24 @@ from nutgraf.cli.options import COUNT, input_options, output_options, threads_op
 @output_options
 @input_options
 @threads_option
-def link(
-    max_entity_words: int | None,
-    output: Path | None,
-    overwrite: bool,
-    as_json: bool,
-    threads: int | None,
-    **inputs: Any,
-) -> None:
+def link(max_entity_words: int | None, as_json: bool, threads: int | None, **given: Any) -> None:
     """Find entities, their Wikipedia pages and their graph.
 
     A terminal gets a list to read. Files and pipes get records.
     """
-    from nutgraf.cli.inputs import Inputs
-    from nutgraf.cli.job import Job
-    from nutgraf.entities.linker import Linker
+    from nutgraf.jobs.inputs import Inputs
+    from nutgraf.jobs.job import Job
+    from nutgraf.jobs.tasks import LinkTask
 
-    is_for_people = not (as_json or output) and sys.stdout.isatty()
-    Job(Inputs(**inputs), output, overwrite).write(
-        lambda texts: Linker.load(inputs["kb"], threads=threads).link_many(
-            texts, max_entity_words=max_entity_words, return_errors=True
-        ),
-        for_people=str if is_for_people else None,
+    job = take(given, "output", "overwrite", "ray")
+    is_for_people = not (as_json or job["output"]) and sys.stdout.isatty()
+    task = LinkTask(
+        form="text" if is_for_people else "record",
+        kb=given["kb"],
+        threads=threads,
+        max_entity_words=max_entity_words,
     )
+    finish(Job(Inputs(**given), task, **job).run())
 
 
 @click.command()
@@ -46,25 +41,27 @@ def link(
 @threads_option
 def stats(summary_column: str, as_json: bool, threads: int | None, **inputs: Any) -> None:
     """Count a corpus's entities, and how much of its summaries they cover."""
-    from nutgraf.cli.inputs import Inputs
-    from nutgraf.cli.job import Job
-    from nutgraf.documents.tables import to_json
+    from nutgraf.documents.tables.row import to_json
     from nutgraf.entities.annotation import Annotation
-    from nutgraf.entities.linker import Linker
     from nutgraf.entities.statistics import CorpusStatistics
+    from nutgraf.jobs.inputs import Inputs
+    from nutgraf.jobs.job import Job
+    from nutgraf.jobs.journal import Tally
+    from nutgraf.jobs.tasks import LinkTask
 
-    statistics = CorpusStatistics(Linker.load(inputs["kb"], threads=threads))
-    job = Job(Inputs(**inputs), prints_results=False)
-    for row, result in job.results(
-        lambda texts: statistics.linker.link_many(texts, return_errors=True)
-    ):
-        if isinstance(result, Annotation):
+    job, tally = Job(Inputs(**inputs), LinkTask(kb=inputs["kb"], threads=threads)), Tally()
+    job.inputs.check()
+    statistics = CorpusStatistics(job.task.linker)
+    for row, request, answers in job.answers():
+        tally.count(answers)
+        if not (isinstance(request, InputError) or answers[0].error):
             summary = row.get(summary_column)
-            statistics.add(result, summary if isinstance(summary, str) else None)
+            annotation = Annotation.from_record(request.text, answers[0].record)
+            statistics.add(annotation, summary if isinstance(summary, str) else None)
     record = statistics.to_record()
     lines = (
         f"{name.replace('_', ' '):40}{'-' if value is None else value}"
         for name, value in record.items()
     )
     click.echo(to_json(record) if as_json else "\n".join(lines))
-    job.finish()
+    finish(tally)

@@ -7,9 +7,11 @@ import sys
 import click
 
 from nutgraf import __version__
+from nutgraf.cli.check import check
 from nutgraf.cli.evaluate import evaluate
 from nutgraf.cli.kb import kb
 from nutgraf.cli.link import link, stats
+from nutgraf.cli.serve import download, serve
 from nutgraf.cli.summarize import summarize
 from nutgraf.cli.train import train
 from nutgraf.errors import NutgrafError
@@ -23,7 +25,7 @@ def nutgraf() -> None:
     """Summaries that keep to the names and numbers of their source."""
 
 
-for command in (summarize, link, stats, kb, train, evaluate):
+for command in (summarize, check, link, stats, serve, download, kb, train, evaluate):
     nutgraf.add_command(command)
 
 

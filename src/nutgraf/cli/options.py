@@ -1,15 +1,21 @@
-"""Options that several commands share."""
+"""Options that several commands share, and how a job ends."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from nutgraf.jobs.journal import Tally
 
 COUNT = click.IntRange(min=1)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 Command = Callable[..., Any]
+
+_SOME_FAILED = 1
 
 
 def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -24,19 +30,69 @@ def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], 
 threads_option = click.option(
     "--threads", type=COUNT, metavar="N", help="Use N cores. [default: all]"
 )
+kb_option = click.option("--kb", metavar="DIR", help="Link to a knowledge base of your own.")
 
-# These are the fields of `Inputs`.
-input_options = _together(
-    click.argument("files", nargs=-1, required=True, metavar="FILE... | -"),
+# With `kb` and `threads`, these are the keywords of `Summarizer.load`.
+model_options = _together(
+    click.option("--model", metavar="NAME_OR_DIR", help="[default: facebook/bart-large-cnn]"),
+    click.option(
+        "--heads", metavar="LIST", help="Of the default model: entity2topic, dsgsum, both, or none."
+    ),
+    click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."),
+    click.option(
+        "--allow-import",
+        multiple=True,
+        metavar="MODULE:CLASS",
+        help="Let a trained model import this.",
+    ),
+)
+
+# These and the next are fields of `Inputs`.
+table_options = _together(
     click.option("--column", default="document", show_default=True, help="A table's texts."),
-    click.option("--kb", metavar="DIR", help="Link to a knowledge base of your own."),
+    click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx file."),
+    click.option("--limit", type=COUNT, metavar="N", help="Take only the first N rows or files."),
+    kb_option,
+)
+
+input_options = _together(
+    click.argument("files", nargs=-1, required=True, metavar="FILE... | FOLDER | TABLE | -"),
+    table_options,
     click.option("--annotated", is_flag=True, help="Use the entities that a table's rows have."),
     click.option("--entity-file", type=FILE, help="Read FILE by lines, with these entities."),
     click.option("--title-file", type=FILE, help="Reference summaries for those lines."),
 )
 
+# But for `as_json`, these are fields of `Job`.
 output_options = _together(
-    click.option("-o", "--output", type=FILE, help="Write here. A .jsonl(.gz) name gets records."),
+    click.option(
+        "-o",
+        "--output",
+        type=FILE,
+        help="Write here: .jsonl(.gz), .csv, .tsv, .xlsx, .parquet or text.",
+    ),
     click.option("--overwrite", is_flag=True, help="Replace the output file if it exists."),
     click.option("--json", "as_json", is_flag=True, help="Print whole records."),
+    click.option("--ray", metavar="ADDRESS", help="Run on this Ray cluster."),
 )
+
+
+def take(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: given.pop(name) for name in names}
+
+
+def take_loading(given: dict[str, Any]) -> dict[str, Any]:
+    loading = take(given, "model", "heads", "device", "allow_import")
+    if heads := loading["heads"]:
+        named = {"none": [], "both": ["entity2topic", "dsgsum"]}
+        loading["heads"] = named.get(heads, heads.split(","))
+    return {name: value for name, value in loading.items() if value is not None}
+
+
+def finish(tally: "Tally") -> None:
+    if tally.failed:
+        click.echo(f"nutgraf: {tally.failed} of {tally.rows} failed", err=True)
+    if tally.flagged and tally.rows > 1:
+        click.echo(f"nutgraf: {tally.flagged} of {tally.rows} have something unsupported", err=True)
+    if tally.failed or tally.flagged:
+        sys.exit(_SOME_FAILED)

@@ -1,11 +1,29 @@
 """`nutgraf summarize`."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from nutgraf.cli.options import COUNT, input_options, output_options, threads_option
+from nutgraf.cli.options import (
+    COUNT,
+    FILE,
+    finish,
+    input_options,
+    model_options,
+    output_options,
+    take,
+    take_loading,
+    threads_option,
+)
+from nutgraf.errors import InputError
+from nutgraf.options import Keywords, Options
+
+if TYPE_CHECKING:
+    from nutgraf.jobs.inputs import Inputs
+    from nutgraf.summary import Summary
 
 
 @click.command()
@@ -13,54 +31,92 @@ from nutgraf.cli.options import COUNT, input_options, output_options, threads_op
 @click.option(
     "--sentences", type=COUNT, metavar="N", help="Write N sentences, if the text has them."
 )
-@click.option("--model", metavar="NAME_OR_DIR", help="[default: facebook/bart-large-cnn]")
+@click.option(
+    "--focus", multiple=True, metavar="NAME", help="Write about this entity or phrase. Repeatable."
+)
+@click.option(
+    "--watch",
+    type=FILE,
+    metavar="NAMES",
+    help="Write about each listed entity that a text mentions.",
+)
+@click.option(
+    "--effort",
+    type=click.Choice(["fast", "best"]),
+    default="fast",
+    show_default=True,
+    help="best writes several drafts, and picks from them.",
+)
+@click.option("--extractive", is_flag=True, help="Use only the source's own sentences.")
+@click.option("--together", is_flag=True, help="Write one summary of all the files.")
+@click.option("--explain", is_flag=True, help="Show the evidence and the entities' weights.")
+@click.option("--html", type=FILE, metavar="OUT.html", help="Also write a page to look at.")
 @click.option("--beams", type=COUNT, metavar="N", help="Search with N beams throughout.")
 @click.option(
     "--guard/--no-guard",
     default=None,
     help="Without the guard the model runs as it is, and may invent things.",
 )
-@click.option(
-    "--allow-import", multiple=True, metavar="MODULE:CLASS", help="Let a trained model import this."
-)
-@click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
+@model_options
 @output_options
 @input_options
 @threads_option
 def summarize(
-    max_words: int | None,
-    sentences: int | None,
-    model: str | None,
-    beams: int | None,
-    guard: bool | None,
-    allow_import: tuple[str, ...],
-    device: str,
-    output: Path | None,
-    overwrite: bool,
+    watch: Path | None,
+    explain: bool,
+    html: Path | None,
     as_json: bool,
     threads: int | None,
-    **inputs: Any,
+    **given: Any,
 ) -> None:
-    """Summarize text files, standard input (-) or the rows of a JSON Lines file."""
-    from nutgraf.cli.inputs import Inputs
-    from nutgraf.cli.job import Job
-    from nutgraf.model.checkpoint import DEFAULT_MODEL
-    from nutgraf.summarizer import Summarizer
+    """Summarize files, folders, standard input (-) or the rows of a table."""
+    from nutgraf.jobs.inputs import Inputs
+    from nutgraf.jobs.job import Job
+    from nutgraf.jobs.tasks import SummarizeTask
+    from nutgraf.jobs.watchlist import read_watchlist
 
-    Job(Inputs(**inputs), output, overwrite).write(
-        lambda texts: Summarizer.load(
-            model or DEFAULT_MODEL,
-            kb=inputs["kb"],
-            device=device,
-            threads=threads,
-            allow_import=allow_import,
-        ).summarize_many(
-            texts,
-            max_words=max_words,
-            sentences=sentences,
-            beams=beams,
-            guard=guard,
-            return_errors=True,
+    options = Options(**take(given, *Keywords.__annotations__))
+    loading, job = take_loading(given), take(given, "output", "overwrite", "ray")
+    inputs = Inputs(**given)
+    for is_wrong, message in (
+        (watch and options.focus, "Give --watch or --focus, not both."),
+        (watch and options.guard is False, "--watch needs the guard."),
+        (explain and as_json, "Give --explain or --json, not both."),
+        (
+            html and (watch or job["ray"] or not inputs.is_single),
+            "--html is for one summary: of one file, or --together.",
         ),
-        for_people=None if as_json else str,
+        (
+            watch and job["output"] and job["output"].resolve() == watch.resolve(),
+            "The output is the watchlist.",
+        ),
+    ):
+        if is_wrong:
+            raise click.UsageError(message)
+    task = SummarizeTask(
+        form="record" if as_json else "explained" if explain else "text",
+        options=replace(options, guard=True) if watch else options,
+        loading=loading,
+        kb=inputs.kb,
+        threads=threads,
+        watchlist=read_watchlist(watch) if watch else None,
+        marks_missing=not inputs.is_single,
+        on_summary=_page_writer(html, inputs, job["overwrite"]) if html else None,
     )
+    finish(Job(inputs, task, **job).run())
+
+
+def _page_writer(path: Path, inputs: "Inputs", overwrite: bool) -> Callable[["Summary"], None]:
+    from nutgraf.jobs.job import refuse_input_as_output
+
+    refuse_input_as_output(path, inputs)
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; choose another name, or add --overwrite")
+
+    def write(summary: "Summary") -> None:
+        try:
+            path.write_text(summary.to_html(), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+    return write

@@ -1,12 +1,10 @@
 """The guard as a constraint: names and numbers token by token, support sentence by sentence."""
 
 import re
-from collections.abc import Sequence
 
 from nutgraf.decoding.constraint import Fault, Tokens, Verdict
 from nutgraf.decoding.transcript import Transcript, tidy
 from nutgraf.documents.sentences import has_ending
-from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.support import Judge, Support
 from nutgraf.model.vocabulary import Vocabulary
 
@@ -15,8 +13,6 @@ _STRAY_MARKS = re.compile(r"""[^\S ]|  |[^.]\. ?\.$|[.!?]["”]\.$|(?:[a-z]{2}\.
 
 
 class Guard:
-    """`earlier` holds the sentences that the summary had before this search."""
-
     def __init__(
         self,
         transcript: Transcript,
@@ -24,13 +20,11 @@ class Guard:
         vocabulary: Vocabulary,
         *,
         end_token: int,
-        earlier: Sequence[Alignment] = (),
     ) -> None:
         self._transcript = transcript
         self._judge = judge
         self._special = vocabulary.special
         self._end_token = end_token
-        self._earlier = earlier
         # Where the likeliest number was an invention, a real one would be a misplaced one.
         self._guessing: set[Tokens] = set()
         # Where a surname was blocked, what is next likeliest misspells it. Only a name may follow.
@@ -80,5 +74,5 @@ class Guard:
         """Of the last of the sentences."""
         if sentences not in self._judged:
             own = [self._support(sentences[:count]).alignment for count in range(1, len(sentences))]
-            self._judged[sentences] = self._judge(sentences[-1], [*self._earlier, *own])
+            self._judged[sentences] = self._judge(sentences[-1], own)
         return self._judged[sentences]

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from nutgraf.decoding.constraint import Fault, Tokens, Verdict
@@ -26,19 +27,23 @@ class Budget:
     words: int = UNLIMITED
     characters: int = UNLIMITED
     sentences: int = UNLIMITED
+    tokens: int = UNLIMITED
+    count_tokens: Callable[[str], int] = lambda sentence: 0
 
     def fits(self, sentence: str) -> bool:
         return self.after(sentence).is_kept
 
     @property
     def is_kept(self) -> bool:
-        return min(self.words, self.characters + 1, self.sentences) >= 0
+        return min(self.words, self.characters + 1, self.sentences, self.tokens) >= 0
 
     def after(self, *sentences: str) -> "Budget":
         return Budget(
             self.words - sum(map(count_words, sentences)),
             self.characters - sum(len(sentence) + 1 for sentence in sentences),
             self.sentences - len(sentences),
+            self.tokens - sum(map(self.count_tokens, sentences)),
+            self.count_tokens,
         )
 
 

@@ -13,6 +13,7 @@ from nutgraf.model.head import SteeredDecoder
 
 _RETRIES = 3  # for each sound prefix
 _SPARE_CANDIDATES = 24  # for each beam; any less likely token would garble the text
+_MOST_PENALTIES = 3  # more would outweigh even a token that the model is sure of
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Hypothesis:
 
     def extended(self, token: int, score: float, parent: int) -> "Hypothesis":
         return Hypothesis((*self.tokens, token), (*self.scores, score), parent)
+
+    def cut(self, length: int, parent: int = 0) -> "Hypothesis":
+        return Hypothesis(self.tokens[:length], self.scores[:length], parent)
 
 
 class Search:
@@ -41,7 +45,9 @@ class Search:
         self._lookahead = Lookahead(decoder, drafts, max_length=settings.max_length)
         self._settings = settings
         self._constraints = constraints
-        self._finished: list[tuple[float, Tokens]] = []  # best first
+        self.finished: list[Hypothesis] = []
+        """The best first."""
+        self._paths: dict[Tokens, Counter[int]] = defaultdict(Counter)  # what followed two tokens
         self._banned: dict[Tokens, list[int]] = defaultdict(list)
         self._retries: Counter[Tokens] = Counter()
         self.gave_up = False
@@ -49,11 +55,13 @@ class Search:
 
     def run(self) -> Tokens:
         """The best tokens, from the start token on."""
-        beams = [Hypothesis((self._settings.start_token,), (0.0,))]
+        settings = self._settings
+        start = Hypothesis((settings.start_token,), (0.0,))
+        beams = [start] * (settings.beams if settings.diversity else 1)
         while True:
             survivors, faults = self._advance(beams)
-            if self._finished and not self._can_improve(survivors):
-                best = self._finished[0][1]
+            if self.finished and not self._can_improve(survivors):
+                best = self.finished[0].tokens
                 self.gave_up = best[:-1] in self._retries
                 return best
             if survivors:
@@ -66,11 +74,12 @@ class Search:
             self._retries[sound] += 1
             if fault.blamed is None or self._retries[sound] > _RETRIES:
                 self.gave_up = fault.blamed is not None
+                self._finish(hypothesis.cut(fault.sound))
                 return sound
             # The last retry starts afresh rather than mending the same words again.
             keep = fault.blamed if self._retries[sound] < _RETRIES else fault.sound
             self._banned[hypothesis.tokens[:keep]] += hypothesis.tokens[keep : keep + 1]
-            beams = [Hypothesis(hypothesis.tokens[:keep], hypothesis.scores[:keep], parent)]
+            beams = [hypothesis.cut(keep, parent)]
 
     def _advance(self, beams: list[Hypothesis]) -> tuple[list[Hypothesis], dict[int, Fault]]:
         """The next beams, and the faults of the present ones."""
@@ -79,13 +88,47 @@ class Search:
         for beam, row in zip(beams, log_probs, strict=True):
             self._apply_settings(beam.tokens, row)
 
+        if settings.diversity:
+            return self._advance_apart(beams, log_probs)
         is_opening = len(beams[0].tokens) < settings.opening_length
         width = max(settings.beams, settings.opening_beams if is_opening else 1)
+        return self._extend(beams, self._candidates(beams, log_probs, width), width, settings.beams)
+
+    def _advance_apart(
+        self, beams: list[Hypothesis], log_probs: np.ndarray
+    ) -> tuple[list[Hypothesis], dict[int, Fault]]:
+        """Each beam is greedy. One that fails leaves what was sound of it."""
+        survivors: list[Hypothesis] = []
+        faults: dict[int, Fault] = {}
+        for parent, (beam, row) in enumerate(zip(beams, log_probs, strict=True)):
+            taken, penalized = self._paths[beam.tokens[-2:]], row.copy()
+            for token, count in taken.items():
+                penalized[token] -= self._settings.diversity * min(count, _MOST_PENALTIES)
+            candidates = (
+                (parent, token, beam.scores[-1] + float(log_probs[parent, token]))
+                for _, token, _ in self._candidates([beam], penalized[None], 1)
+            )
+            extended, fault = self._extend(beams, candidates, 1, 1)
+            taken.update(survivor.tokens[-1] for survivor in extended)
+            survivors += extended
+            faults |= fault
+            if fault and fault[parent].sound > len(beam.tokens[:2]):
+                self._finish(beam.cut(fault[parent].sound))
+        return survivors, faults
+
+    def _extend(
+        self,
+        beams: list[Hypothesis],
+        candidates: Iterator[tuple[int, int, float]],
+        width: int,
+        most_finished: int,
+    ) -> tuple[list[Hypothesis], dict[int, Fault]]:
+        settings = self._settings
         survivors: list[Hypothesis] = []
         faults: dict[int, Fault] = {}
         ended: set[int] = set()
         rank = 0
-        for parent, token, score in self._candidates(beams, log_probs, width):
+        for parent, token, score in candidates:
             if parent in faults or parent in ended:
                 continue
             beam = beams[parent]
@@ -100,10 +143,12 @@ class Search:
                 token = settings.end_token
             if token != settings.end_token and len(beam.tokens) + 1 < settings.max_length:
                 survivors.append(beam.extended(token, score, parent))
-            elif rank < settings.beams:
-                self._finish((*beam.tokens, token), score)
+            elif rank < most_finished:
+                self._finish(beam.extended(token, score, parent))
+                if most_finished == 1:
+                    break
             rank += 1
-            if len(survivors) == width or (settings.beams == 1 and self._finished):
+            if len(survivors) == width:
                 break
         return survivors, faults
 
@@ -147,18 +192,19 @@ class Search:
     def _dead_end(self, tokens: Tokens) -> Fault:
         return self._constraints[0].dead_end(tokens) if self._constraints else Fault(len(tokens))
 
-    def _normalized(self, score: float, tokens: Tokens) -> float:
-        return float(score / (len(tokens) - 1) ** self._settings.length_penalty)
+    def _normalized(self, hypothesis: Hypothesis) -> float:
+        length = max(1, len(hypothesis.tokens) - 1)
+        return float(hypothesis.scores[-1] / length**self._settings.length_penalty)
 
-    def _finish(self, tokens: Tokens, score: float) -> None:
-        self._finished.append((self._normalized(score, tokens), tokens))
-        self._finished.sort(key=lambda entry: -entry[0])
-        del self._finished[self._settings.beams :]
+    def _finish(self, hypothesis: Hypothesis) -> None:
+        self.finished.append(hypothesis)
+        self.finished.sort(key=lambda entry: -self._normalized(entry))
+        del self.finished[self._settings.beams :]
 
     def _can_improve(self, beams: list[Hypothesis]) -> bool:
         if not beams:
             return False
-        if len(self._finished) < self._settings.beams:
+        if len(self.finished) < self._settings.beams:
             return True
-        best = self._normalized(beams[0].scores[-1], beams[0].tokens)
-        return not self._settings.early_stopping and best > self._finished[-1][0]
+        is_better = self._normalized(beams[0]) > self._normalized(self.finished[-1])
+        return not self._settings.early_stopping and is_better

@@ -16,6 +16,8 @@ class SearchSettings:
     opening_beams: int = 1
     opening_length: int = 0
     """Up to this length the search keeps at least `opening_beams` beams."""
+    diversity: float = 0.0
+    """Above 0, beams do not compete. Each pays this for going on as another one did."""
     min_length: int = 0
     max_length: int = 142
     length_penalty: float = 1.0

@@ -1,4 +1,4 @@
-"""Opening a large input that may be compressed, and naming what is wrong with it."""
+"""Opening a large file that may be compressed, and naming what is wrong with it."""
 
 import bz2
 import gzip
@@ -30,3 +30,10 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(
             f"cannot read {path}: {getattr(error, 'strerror', '') or error}"
         ) from error
+
+
+def writing_text(path: Path, name: str, encoding: str) -> IO[str]:
+    """Gzipped if `name` asks for it."""
+    opener: Any = gzip.open if name.lower().endswith(".gz") else open
+    file: IO[str] = opener(path, "wt", encoding=encoding, errors="replace", newline="")
+    return file

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
+from nutgraf.documents.limits import MAX_CHARACTERS, MAX_WORDS
 from nutgraf.documents.sentences import Sentence, split_sentences
 from nutgraf.errors import InputError
 
-MAX_CHARACTERS = 5_000_000
-
+_BETWEEN_FILES = "\n\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f]")  # also terminal colours
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
@@ -21,6 +24,27 @@ _BROKEN_WORD = re.compile(r"(?<=[^\W\d])-\r?\n[ \t]*(\w)")
 class Document:
     text: str
     sentences: tuple[Sentence, ...]
+    files: tuple[tuple[str, int], ...] = ()
+    """If it was joined from several texts, the name of each and where it starts."""
+
+    @classmethod
+    def join(cls, texts: Mapping[str, str]) -> "Document":
+        _check_size([text for text in texts.values() if isinstance(text, str)])
+        pieces, sentences, files, start = [], list[Sentence](), [], 0
+        for name, text in texts.items():
+            try:
+                own = cls.parse(text)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from error
+            pieces.append(own.text)
+            files.append((name, start))
+            sentences += (
+                Sentence(s.start + start, s.end + start, s.speaker) for s in own.sentences
+            )
+            start += len(text) + len(_BETWEEN_FILES)
+        if not files:
+            raise InputError("there are no texts")
+        return cls(_BETWEEN_FILES.join(pieces), tuple(sentences), tuple(files))
 
     @classmethod
     def parse(cls, text: str) -> "Document":
@@ -38,10 +62,7 @@ class Document:
         """Refuses what cannot be a document, without any slow work."""
         if not isinstance(text, str):
             raise InputError(f"the document must be text, not {type(text).__name__}")
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
-            )
+        _check_size([text])
         if not any(map(str.isalnum, text)):
             raise InputError("the text has no words" if text.strip() else "the text is empty")
 
@@ -52,6 +73,30 @@ class Document:
 
     def sentence_at(self, offset: int) -> int:
         return max(0, bisect_right(self.sentences, offset, key=lambda s: s.start) - 1)
+
+    @property
+    def parts(self) -> list[range]:
+        """The sentences of each file."""
+        starts = (
+            bisect_left(self.sentences, at, key=lambda s: s.start) for _, at in self.files[1:]
+        )
+        return [range(*ends) for ends in pairwise([0, *starts, len(self.sentences)])]
+
+    def locate(self, start: int, end: int) -> dict[str, Any]:
+        """A span as the record gives it: within its own file, if there are files."""
+        if not self.files:
+            return {"start": start, "end": end}
+        name, first = self.files[bisect_right(self.files, start, key=lambda file: file[1]) - 1]
+        return {"start": start - first, "end": end - first, "source": name}
+
+
+def _check_size(texts: list[str]) -> None:
+    for limit, unit, count in (
+        (MAX_CHARACTERS, "characters", len),
+        (MAX_WORDS, "words", count_words),
+    ):
+        if (size := sum(map(count, texts))) > limit:
+            raise InputError(f"the text has {size:,} {unit}; the limit is {limit:,}")
 
 
 def clean(text: str) -> str:

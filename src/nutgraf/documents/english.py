@@ -88,3 +88,6 @@ LEMMAS = {form: group.split()[0] for group in _IRREGULAR_FORMS.split("|") for fo
 IRREGULAR_PASTS = (
     LEMMAS.keys() - LEMMAS.values() - words("dead death men women children people wives lives feet")
 )
+
+# A sentence that opens with one of these leans on the sentence before it.
+POINTS_BACK = words("he she it they this that these those his her their but and however so")

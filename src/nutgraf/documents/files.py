@@ -1,34 +1,50 @@
-"""Reading a text file or standard input, and replacing a file."""
+"""Reading a file or standard input, and replacing a file or a folder."""
 
 import os
+import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import chardet
 
-from nutgraf.documents.document import MAX_CHARACTERS
+from nutgraf.documents.limits import MAX_TEXT_BYTES
 from nutgraf.errors import InputError
 
 STANDARD_INPUT = "-"
-MAX_BYTES = 4 * MAX_CHARACTERS
 
 
 def read_text(name: str) -> str:
-    """In whatever encoding it was saved. Line ends stay as they are, so that offsets hold."""
+    return decode(read_bytes(name, MAX_TEXT_BYTES))
+
+
+def read_bytes(name: str, limit: int) -> bytes:
     try:
         if name == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+            data = sys.stdin.buffer.read(limit + 1)
         else:
             with Path(name).open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
+                is_too_large = os.fstat(file.fileno()).st_size > limit
+                data = None if is_too_large else file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
+    if data is None or len(data) > limit:
+        raise InputError(f"it is larger than the limit of {limit:,} bytes")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """In whatever encoding it was saved. Line ends stay as they are, so that offsets hold."""
     try:
-        return data.decode(chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "")
+        return data.decode(encoding_of(data))
     except (LookupError, UnicodeError) as error:
         raise InputError("it is a binary file, not text") from error
+
+
+def encoding_of(data: bytes) -> str:
+    """Empty for a binary file."""
+    return chardet.detect(data, max_bytes=MAX_TEXT_BYTES)["encoding"] or ""
 
 
 def shown(name: str) -> str:
@@ -38,6 +54,24 @@ def shown(name: str) -> str:
 def put_in_place(unfinished: Path, path: Path) -> None:
     """Replaces `path` atomically, once the new file is safely on disk."""
     unfinished.chmod(0o644)  # safetensors writes for the owner alone
-    with unfinished.open("rb+") as file:
-        os.fsync(file.fileno())
+    _flush(unfinished)
     unfinished.replace(path)
+
+
+@contextmanager
+def making_folder(path: Path) -> Iterator[Path]:
+    """A folder to fill, which becomes `path` only if it is finished. `path` is absent or empty."""
+    unfinished = path.with_name(f".{path.name}.unfinished")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.mkdir(parents=True)
+    yield unfinished
+    for file in filter(Path.is_file, unfinished.rglob("*")):
+        _flush(file)
+    if path.exists():
+        path.rmdir()
+    unfinished.rename(path)
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

@@ -101,6 +101,11 @@ def speaker_label(line: str) -> str | None:
     return match[1] if match else None
 
 
+def opens_item(line: str) -> bool:
+    """True for a bullet, a numbered item or a speaker's turn."""
+    return bool(_BULLET.match(line) or speaker_label(line))
+
+
 def has_ending(sentence: str) -> bool:
     return bool(_ENDING.search(sentence[-12:]))
 
@@ -135,7 +140,7 @@ def _wraps(line: str, following: str, width: int) -> bool:
         return False
     if line.startswith(">") and following.startswith(">"):
         return following[1:].lstrip()[:1].islower()
-    if _BULLET.match(following) or speaker_label(following) or line.startswith("#"):
+    if opens_item(following) or line.startswith("#"):
         return False
     following = following.lstrip()
     if following[0].islower() and not has_ending(line):

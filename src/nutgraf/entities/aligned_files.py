@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nutgraf.documents.compressed_files import reading
-from nutgraf.documents.tables import Record, Row
+from nutgraf.documents.tables.row import Record, Row
 from nutgraf.entities.entity import TYPE_OF_TAG
 from nutgraf.errors import InputError
 from nutgraf.kb.keys import TOKEN, alias_key, fold, normal_title, short_title

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nutgraf.documents.document import Document
@@ -26,6 +26,25 @@ class Annotation:
 
     def graph(self, *, max_nodes: int | None = None) -> EntityGraph:
         return EntityGraph.of(self.entities, self.edges or (), max_nodes=max_nodes)
+
+    def heaviest_first(self) -> "Annotation":
+        order = sorted(range(len(self.entities)), key=lambda old: -self.entities[old].weight)
+        new = {old: position for position, old in enumerate(order)}
+        edges = ((min(new[a], new[b]), max(new[a], new[b])) for a, b in self.edges or ())
+        return Annotation(
+            self.document, tuple(self.entities[old] for old in order), tuple(sorted(edges))
+        )
+
+    def within(self, start: int, end: int) -> "Annotation":
+        """With only the mentions that begin in a part of the text."""
+        kept = {
+            old: replace(entity, mentions=mentions)
+            for old, entity in enumerate(self.entities)
+            if (mentions := tuple(m for m in entity.mentions if start <= m.start < end))
+        }
+        new = {old: position for position, old in enumerate(kept)}
+        edges = ((new[a], new[b]) for a, b in self.edges or () if a in new and b in new)
+        return Annotation(self.document, tuple(kept.values()), tuple(edges))
 
     def __str__(self) -> str:
         width = max((len(entity.name) for entity in self.entities), default=0)

@@ -19,10 +19,17 @@ class Mention:
     type: str
     form: Literal["name", "pronoun", "nominal"] = "name"
     """A nominal is a description that stands for a name: "the mayor"."""
+    gate: float | None = None
+    """How far Entity2Topic took its meaning from the entities around it, from 0 to 1."""
+    source: str | None = None
+    """Which of several texts."""
 
     def to_record(self) -> dict[str, Any]:
-        marks: dict[str, bool] = {} if self.form == "name" else {self.form: True}
-        return {"start": self.start, "end": self.end, "gate": None, **marks}
+        marks: dict[str, Any] = {} if self.form == "name" else {self.form: True}
+        if self.source is not None:
+            marks["source"] = self.source
+        gate = self.gate and round(self.gate, 4)
+        return {"start": self.start, "end": self.end, "gate": gate, **marks}
 
 
 @dataclass(frozen=True)

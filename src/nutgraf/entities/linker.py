@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from nutgraf.entities.coreference import entity_of, group_equal, group_names
 from nutgraf.entities.entity import PHRASE, Coverage, Entity, Mention
 from nutgraf.entities.graph import find_edges, without_long_names
 from nutgraf.entities.linking.features import Choice, Context, choice_for
-from nutgraf.entities.linking.ranker import RankerWeights, best_candidate, shipped_weights
+from nutgraf.entities.linking.ranker import best_candidate
 from nutgraf.entities.linking.spans import find_concepts, find_spots, settle_names
 from nutgraf.entities.phrases import group_phrases
 from nutgraf.entities.quantities import find_numeric_mentions
@@ -24,9 +24,10 @@ from nutgraf.errors import InputError, catching
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.options import require_count
 from nutgraf.runtime.cores import cores_for, map_on_cores
+from nutgraf.runtime.scorer import Weights, shipped
 
 # Raise this when the linker's results change: cached training data is then linked again.
-LINKER_VERSION = 1
+LINKER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Linker:
 
     def link(
         self,
-        text: str | Annotation,
+        text: str | Document | Annotation,
         *,
         max_entity_words: int | None = None,
         threads: int | None = None,
@@ -71,17 +72,21 @@ class Linker:
         """
         require_count("max_entity_words", max_entity_words)
         if isinstance(text, Annotation):
-            document, entities, edges = text.document, list(text.entities), text.edges
-            if not any(entity.weight for entity in entities):
-                entities = weigh_entities(document, entities)
+            document, entities, pairs = text.document, list(text.entities), text.edges
         else:
-            document, edges = Document.parse(text), None
-            found = self.resolve(document, self.read(document, threads or self.threads))
-            entities = sorted(weigh_entities(document, found), key=lambda entity: -entity.weight)
-        pairs = find_edges(document, entities, self.kb) if edges is None else edges
+            document, pairs = text if isinstance(text, Document) else Document.parse(text), None
+            entities = self.resolve(document, self.read(document, threads or self.threads))
+        if pairs is None:
+            pairs = tuple(find_edges(document, entities, self.kb))
+        if not any(entity.weight for entity in entities):
+            entities = weigh_entities(document, entities, pairs, self.kb)
+        annotation = Annotation(document, tuple(entities), pairs)
+        if not isinstance(text, Annotation):
+            annotation = annotation.heaviest_first()
         if max_entity_words:
-            pairs = without_long_names(entities, pairs, max_entity_words)
-        return Annotation(document, tuple(entities), tuple(pairs))
+            kept = without_long_names(annotation.entities, annotation.edges or (), max_entity_words)
+            annotation = replace(annotation, edges=tuple(kept))
+        return annotation
 
     def link_many(
         self,
@@ -113,10 +118,10 @@ class Linker:
         return Reading(cased, choices, context, concepts, numbers, phrases, taken)
 
     def resolve(
-        self, document: Document, reading: Reading, weights: RankerWeights | None = None
+        self, document: Document, reading: Reading, weights: Weights | None = None
     ) -> list[Entity]:
         """Names that lead to one page become one entity."""
-        text, weights = document.text, weights or shipped_weights()
+        text, weights = document.text, weights or shipped("ranker")
         by_page: dict[int, list[Mention]] = defaultdict(list)
         entities = []
         for choice in reading.choices:
@@ -145,9 +150,9 @@ class Linker:
 def link(text: str, *, max_entity_words: int | None = None) -> Annotation:
     """Links with the default knowledge base. The tagger is loaded on the first call."""
     Document.check(text)
-    return _default_linker().link(text, max_entity_words=max_entity_words)
+    return default_linker().link(text, max_entity_words=max_entity_words)
 
 
 @cache
-def _default_linker() -> Linker:
+def default_linker() -> Linker:
     return Linker.load()

@@ -1,66 +1,117 @@
-"""How much each entity and each sentence matters, from counts and position."""
+"""How likely a summary is to name each entity, by its mentions, place, graph and page."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from nutgraf.documents.document import Document
 from nutgraf.documents.english import FUNCTION_WORDS
-from nutgraf.documents.words import find_words, stem
-from nutgraf.entities.entity import CONCEPT, NUMERIC_TYPES, PHRASE, Entity
+from nutgraf.documents.words import stem
+from nutgraf.entities.entity import CONCEPT, NAME_TYPES, NUMERIC_TYPES, PHRASE, Entity
+from nutgraf.entities.graph import Edge
+from nutgraf.kb.keys import alias_key
+from nutgraf.kb.knowledge_base import KnowledgeBase
+from nutgraf.runtime.scorer import chance, shipped
 
-_DISCOUNTS = {CONCEPT: 0.6, PHRASE: 0.6} | dict.fromkeys(NUMERIC_TYPES, 0.3)
+_TYPES = (*sorted(NAME_TYPES), *sorted(NUMERIC_TYPES), CONCEPT, PHRASE)
+# A summary often has "two" or "people" by chance, which makes neither a topic.
+_DISCOUNTS = {"NUMBER": 0.3, PHRASE: 0.7}
 _LEAD = 6  # sentences, over which the advantage of coming first fades
-_LONGEST_BOILERPLATE = 140  # characters; a longer match has run into real text
-_BOILERPLATE = re.compile(
-    r"click here|scroll down for|all rights reserved|sent from my \w+$|contributed to this report"
-    r"|(?:received|reached you).{0,30}(?:in error|by mistake), please|^this (?:message|e-?mail)"
-    r".{0,30} (?:private|confidential)|^(?:follow|like) us on|^sign up for our",
-    re.IGNORECASE,
-)
+_LONGEST_NEWS = 100  # sentences; the network has seen few longer texts
 
 
-def is_boilerplate(sentence: str) -> bool:
-    return len(sentence) <= _LONGEST_BOILERPLATE and bool(_BOILERPLATE.search(sentence))
-
-
-def weigh_entities(document: Document, entities: Sequence[Entity]) -> list[Entity]:
+def weigh_entities(
+    document: Document, entities: Sequence[Entity], edges: Sequence[Edge], kb: KnowledgeBase
+) -> list[Entity]:
     """The entities with their weights."""
-    scores = [
-        (len(entity.mentions) + 2 * _earliness(document.sentence_at(entity.mentions[0].start)))
-        * _DISCOUNTS.get(entity.type, 1)
-        for entity in entities
-    ]
-    total = sum(scores)
-    return [replace(e, weight=score / total) for e, score in zip(entities, scores, strict=True)]
+    if not entities:
+        return []
+    scores = chance(entity_features(document, entities, edges, kb), shipped("entity_salience"))
+    scores *= [_DISCOUNTS.get(entity.type, 1) for entity in entities]
+    # In a long text every recurring entity is all but sure, and its count has to rank it.
+    length = max(0.0, 1 - _LONGEST_NEWS / len(document.sentences))
+    scores *= np.array([len(entity.mentions) for entity in entities]) ** length
+    weights = (scores / scores.sum()).tolist()
+    return [replace(e, weight=weight) for e, weight in zip(entities, weights, strict=True)]
 
 
-def weigh_sentences(document: Document, entities: Sequence[Entity]) -> list[float]:
-    """A sentence matters if it has weighty entities and recurring words, or comes early."""
-    stems = [
-        {
-            stem(word)
-            for match in find_words(document.text, sentence.start, sentence.end)
-            if (word := match[0].lower()) not in FUNCTION_WORDS
-        }
-        for sentence in document.sentences
-    ]
-    frequency = Counter(word for sentence in stems for word in sentence)
-    by_words = [sum(math.log(frequency[w]) for w in sorted(words)) for words in stems]
-    by_entities = [0.0] * len(stems)
-    for entity in entities:
-        for index in {document.sentence_at(mention.start) for mention in entity.mentions}:
-            by_entities[index] += entity.weight
-    most_words, most_entities = max(by_words) or 1, max(by_entities) or 1
+def entity_features(
+    document: Document, entities: Sequence[Entity], edges: Sequence[Edge], kb: KnowledgeBase
+) -> np.ndarray:
+    """(entities, features)."""
+    counts = np.array([len(entity.mentions) for entity in entities], float)
+    ends = np.array(edges, int).reshape(-1, 2)
+    here, there = ends.ravel(), ends[:, ::-1].ravel()
+    degrees = np.bincount(here, minlength=len(entities))
+    pages = [kb.find(entity.title) if entity.title else None for entity in entities]
+    kinds = np.array([[entity.type == kind for kind in _TYPES] for entity in entities])
+    most_of_its_kind = (kinds * (kinds * counts[:, None]).max(axis=0)).sum(axis=1).clip(1)
+    return np.column_stack(
+        [
+            np.ones(len(entities)),
+            np.log(counts),
+            counts / counts.max(),
+            np.minimum(1, counts / most_of_its_kind),
+            np.log1p(degrees),
+            np.log1p(np.bincount(here, counts[there], len(entities)) / degrees.clip(1)),
+            np.bincount(here, there == counts.argmax(), len(entities)),
+            [0 if page is None else math.log1p(kb.popularity(page)) / 10 for page in pages],
+            _typicality(pages, counts, kb),
+            kinds,
+            [_placing(document, entity) for entity in entities],
+        ]
+    ).astype(np.float32)
+
+
+def _typicality(pages: Sequence[int | None], counts: np.ndarray, kb: KnowledgeBase) -> np.ndarray:
+    """The cosine between an entity's vector and those of all the others."""
+    vectors = np.zeros((len(pages), kb.vector_size))
+    for row, page in enumerate(pages):
+        if page is not None and (vector := kb.vector(page)) is not None:
+            vectors[row] = vector
+    weighted = vectors * np.sqrt(counts)[:, None]
+    others = weighted.sum(axis=0) - weighted
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(others, axis=1)
+    cosines: np.ndarray = (vectors * others).sum(axis=1) / lengths.clip(1e-9)
+    return cosines
+
+
+def _placing(document: Document, entity: Entity) -> list[float]:
+    mentions, total = entity.mentions, len(document.sentences)
+    places = [document.sentence_at(mention.start) for mention in mentions]
+    opening = sum(
+        mention.start - document.sentences[place].start < 5
+        for mention, place in zip(mentions, places, strict=True)
+    )
     return [
-        0.0
-        if is_boilerplate(document.sentence_text(index))
-        else words / most_words + 0.5 * named / most_entities + 1.5 * _earliness(index)
-        for index, (words, named) in enumerate(zip(by_words, by_entities, strict=True))
+        math.log(min(total, _LONGEST_NEWS)) - 3,
+        places[0] == 0,
+        earliness(places[0]),
+        places[0] / total,
+        (places[-1] - places[0]) / total,
+        math.log1p(sum(map(earliness, set(places)))),
+        math.log1p(opening),
+        math.log1p(sum(mention.form != "name" for mention in mentions)),
+        math.log(len(entity.name.split()) or 1),
     ]
 
 
-def _earliness(sentence: int) -> float:
+def earliness(sentence: int) -> float:
     return _LEAD / (_LEAD + sentence)
+
+
+def stems_of(text: str) -> set[str]:
+    return {stem(word) for word in alias_key(text).split()}
+
+
+def naming_stems(entity: Entity) -> set[str]:
+    """What a text must have to name the entity. Of a person, the surname will do."""
+    stems = [stem(word) for word in alias_key(entity.name).split() if word not in FUNCTION_WORDS]
+    return set(stems[-1:] if entity.type == "PERSON" else stems)
+
+
+def is_named(entity: Entity, stems: Collection[str]) -> bool:
+    needed = naming_stems(entity)
+    return bool(needed) and all(word in stems for word in needed)

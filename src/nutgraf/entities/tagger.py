@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from safetensors.numpy import load_file
 from tokenizers import Encoding, Tokenizer
 
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import TYPE_OF_TAG, Mention
 from nutgraf.model.checkpoint import TAGGER_MODEL, Checkpoint
 from nutgraf.runtime.conversion import Precision, converted
+from nutgraf.runtime.scorer import shipped
 from nutgraf.runtime.session import Session
 
-PROBE_PATH = Path(__file__).with_name("weights") / "chunker.safetensors"
 PROBE_LABELS = ("O", "B-PHRASE", "I-PHRASE")
 PROBED_LAYER = 3
 
@@ -36,6 +35,15 @@ class Tagger(Protocol):
         """Names, and every noun phrase with the type PHRASE."""
 
 
+def convert_tagger(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
+    from nutgraf.runtime.bert import writing_encoder  # onnx is slow to import
+
+    with writing_encoder(checkpoint, folder / "tagger.onnx", weight_limit) as built:
+        graph, weights, states = built
+        scores = graph.op("MatMul", states[-1], weights["classifier.weight"].T)
+        graph.output(graph.op("Add", scores, weights["classifier.bias"]), states[PROBED_LAYER])
+
+
 class BertTagger:
     def __init__(self, *, precision: Precision = "int8") -> None:
         self._checkpoint = Checkpoint.find(TAGGER_MODEL)
@@ -46,33 +54,20 @@ class BertTagger:
         self._tokenizer.enable_truncation(_LONGEST_WINDOW)
         self._tokenizer.encode_special_tokens = True
         self._frame = self._tokenizer.encode("").ids
-        folder = converted(self._checkpoint.folder, precision, self._convert)
+        folder = converted(self._checkpoint, precision, convert_tagger)
         self._session = Session(folder / "tagger.onnx")
-
-    def _convert(self, folder: Path, weight_limit: int | None) -> None:
-        from nutgraf.runtime.bert import build_encoder  # onnx is slow to import
-        from nutgraf.runtime.graph import writing_graph
-        from nutgraf.runtime.weights import Weights
-
-        weights = Weights(self._checkpoint.folder, prefix="distilbert.")
-        with writing_graph(folder / "tagger.onnx") as graph:
-            states = build_encoder(graph, weights, self._checkpoint.config, weight_limit)
-            scores = graph.op("MatMul", states[-1], weights["classifier.weight"].T)
-            graph.output(graph.op("Add", scores, weights["classifier.bias"]), states[PROBED_LAYER])
 
     @cached_property
     def word_ranks(self) -> Mapping[str, int]:
         return self._tokenizer.get_vocab()
 
-    @cached_property
-    def _probe(self) -> dict[str, np.ndarray]:
-        return load_file(PROBE_PATH)
-
     def tag(self, document: Document, *, threads: int) -> list[Mention]:
         mentions: list[Mention] = []
         for window, scores, states in self.read(document, threads=threads):
             mentions += read_labels(document.text, window, self._labels, scores)
-            mentions += read_labels(document.text, window, PROBE_LABELS, probe(states, self._probe))
+            mentions += read_labels(
+                document.text, window, PROBE_LABELS, probe(states, shipped("chunker"))
+            )
         return mentions
 
     def read(

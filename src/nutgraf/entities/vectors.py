@@ -12,8 +12,9 @@ from nutgraf.kb.knowledge_base import KnowledgeBase
 
 
 class EntityVectors:
-    def __init__(self, kb: KnowledgeBase) -> None:
+    def __init__(self, kb: KnowledgeBase, *, encodes_names: bool = True) -> None:
         self._kb = kb
+        self._encodes_names = encodes_names and "projection" in kb.arrays
 
     def stored(self, entity: Entity) -> np.ndarray | None:
         number = None if entity.title is None else self._kb.find(entity.title)
@@ -22,7 +23,7 @@ class EntityVectors:
     def __call__(self, entities: Sequence[Entity]) -> np.ndarray:
         """(entities, size). One that the index lacks is encoded from its name.
 
-        If the index has its vectors from a file, no encoder fits them, and the row is zero.
+        Without `encodes_names` its row is zero, as it is if the index has its vectors from a file.
         """
         vectors = np.zeros((len(entities), self._kb.vector_size), np.float32)
         missing = []
@@ -31,7 +32,7 @@ class EntityVectors:
                 missing.append(row)
             else:
                 vectors[row] = vector
-        if missing and "projection" in self._kb.arrays:
+        if missing and self._encodes_names:
             names = [entities[row].title or entities[row].name for row in missing]
             vectors[missing] = project(self._encoder.encode(names), self._kb.arrays["projection"])
         return vectors

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nutgraf.documents.files import read_text
-from nutgraf.documents.tables import Row, is_table, read_rows, refuse_other_tables
+from nutgraf.documents.tables import is_table, read_rows
+from nutgraf.documents.tables.row import Row
 from nutgraf.errors import InputError
 from nutgraf.evaluation.baselines import BASELINES
 
@@ -67,7 +68,6 @@ def _prediction(row: Row, place: str) -> str:
 
 
 def _by_id(path: Path, column: str) -> Iterator[tuple[str, Row]]:
-    refuse_other_tables(path)
     if not is_table(path.name):
         try:
             text = read_text(str(path)).replace("\r\n", "\n").replace("\r", "\n")

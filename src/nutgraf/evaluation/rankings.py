@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from nutgraf.documents.tables import read_rows, refuse_other_tables
+from nutgraf.documents.tables import read_rows
 from nutgraf.errors import InputError
 
 
 def analyse_rankings(path: Path) -> dict[str, Any]:
     """A row is one judgement: {"ranks": {"base": 2, "e2t": 1}}. Ties are allowed."""
-    refuse_other_tables(path)
     judgements: list[dict[str, int]] = []
     for row in read_rows(path, "ranks"):
         given = row.get("ranks")

@@ -70,7 +70,7 @@ class Lexicon:
     def unsupported(self, terms: Sequence[Term]) -> Iterator[tuple[range, str]]:
         """The positions of each name and number that the source lacks, and which it is."""
         for run in name_runs(terms):
-            if not (self._has_name(terms, run, " ") and self._is_whole(terms, run)):
+            if not (self._has_name(terms, run, " ") and self.is_whole(terms, run)):
                 yield run, "name"
         for index, term in enumerate(terms):
             if term.kind is Kind.NUMBER and not self._has_number(terms, index):
@@ -127,7 +127,7 @@ class Lexicon:
             first -= 1
         return self._names.has(" ".join(t.spelling for t in terms[first : run.stop]) + ending)
 
-    def _is_whole(self, terms: Sequence[Term], run: range) -> bool:
+    def is_whole(self, terms: Sequence[Term], run: range) -> bool:
         """Not "York" for "New York", nor "Bank of England" for "Bank of America"."""
         if terms[run.start].spelling in self._must_precede:
             before = terms[run.start - 1].spelling if run.start else ""

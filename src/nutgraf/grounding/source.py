@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Mapping
+
+import numpy as np
 
 from nutgraf.documents.english import FUNCTION_WORDS, words
 from nutgraf.documents.words import find_words, spelling, stem
@@ -22,10 +24,10 @@ OPENERS = (
 class Source:
     """A place is an index into `terms`, which runs through all the sentences.
 
-    `english` holds common words: a summary may use those though the source does not.
+    `english` ranks common words: a summary may use those though the source does not.
     """
 
-    def __init__(self, annotation: Annotation, english: Container[str]) -> None:
+    def __init__(self, annotation: Annotation, english: Mapping[str, int]) -> None:
         self.document = document = annotation.document
         self.english = english
         entities = annotation.entities
@@ -41,8 +43,17 @@ class Source:
             for offset in range(mention.start, mention.end)
         }
         self.main_person = max(
-            (e for e in entities if e.type == "PERSON"), key=lambda e: e.weight, default=None
+            (e for e in entities if e.type == "PERSON"),
+            key=lambda e: (len(e.mentions), -e.mentions[0].start),
+            default=None,
         )
+
+        self.annotation = annotation
+        self.entity_weights = np.zeros(len(document.sentences))
+        """For each sentence, of the entities that it mentions."""
+        for entity in entities:
+            for index in {document.sentence_at(mention.start) for mention in entity.mentions}:
+                self.entity_weights[index] += entity.weight
 
         self.terms: list[Term] = []
         self.places: list[range] = []  # of each sentence

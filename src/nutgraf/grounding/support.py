@@ -1,8 +1,7 @@
 """The guard's judgement of one sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from nutgraf.grounding.alignment import Alignment, align
 from nutgraf.grounding.checks import Objection
@@ -37,19 +36,21 @@ class Judge:
     def __call__(self, sentence: str, earlier: Sequence[Alignment] = ()) -> Support:
         """`earlier`: the summary's sentences before this one."""
         alignment = align(self.source, sentence)
-        if not alignment.used:
-            return Support(alignment, Objection(0, "new claim"))
-        unknown = self.lexicon.unsupported(alignment.terms)
-        objections = chain(
-            (Objection(positions.start, f"new {kind}") for positions, kind in unknown),
-            check_coverage(alignment),
-            check_polarity(alignment),
-            check_numbers(alignment),
-            check_roles(alignment, earlier),
-            check_speakers(alignment, earlier),
-            check_form(alignment, earlier),
-        )
+        objections = self.objections(alignment, earlier)
         return Support(alignment, min(objections, key=lambda o: o.position, default=None))
+
+    def objections(self, alignment: Alignment, earlier: Sequence[Alignment]) -> Iterator[Objection]:
+        for positions, kind in self.lexicon.unsupported(alignment.terms):
+            yield Objection(positions.start, f"new {kind}")
+        if not alignment.used:
+            yield Objection(0, "new claim")
+            return
+        yield from check_coverage(alignment)
+        yield from check_polarity(alignment)
+        yield from check_numbers(alignment)
+        yield from check_roles(alignment, earlier)
+        yield from check_speakers(alignment, earlier)
+        yield from check_form(alignment, earlier)
 
 
 def evidence(alignment: Alignment) -> list[int]:

@@ -17,6 +17,13 @@ _MOST_TOKENS = 48
 _BATCH = 24
 
 
+def convert_encoder(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
+    from nutgraf.runtime.bert import writing_encoder  # onnx is slow to import
+
+    with writing_encoder(checkpoint, folder / "encoder.onnx", weight_limit) as (graph, _, states):
+        graph.output(states[-1])
+
+
 class SentenceEncoder:
     def __init__(self, name: str) -> None:
         self._checkpoint = Checkpoint.find(name)
@@ -26,17 +33,8 @@ class SentenceEncoder:
         self._tokenizer = Tokenizer.from_file(str(self._checkpoint.folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
-        folder = converted(self._checkpoint.folder, "int8", self._convert)
+        folder = converted(self._checkpoint, "int8", convert_encoder)
         self._session = Session(folder / "encoder.onnx")
-
-    def _convert(self, folder: Path, weight_limit: int | None) -> None:
-        from nutgraf.runtime.bert import build_encoder  # onnx is slow to import
-        from nutgraf.runtime.graph import writing_graph
-        from nutgraf.runtime.weights import Weights
-
-        weights = Weights(self._checkpoint.folder, prefix="bert.")
-        with writing_graph(folder / "encoder.onnx") as graph:
-            graph.output(build_encoder(graph, weights, self._checkpoint.config, weight_limit)[-1])
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
         """Unit vectors, (texts, width). Texts of one length go together, so none is padded."""

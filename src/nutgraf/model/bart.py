@@ -14,21 +14,22 @@ from nutgraf.runtime.session import Session
 _HIDDEN = np.float32(-1e30)
 
 
+def convert_bart(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
+    from nutgraf.model.bart_graphs import write_graphs  # onnx is slow to import
+
+    write_graphs(checkpoint.folder, checkpoint.config, folder, weight_limit)
+
+
 class FastBart:
     runs_in_parallel = True
 
     def __init__(self, checkpoint: Checkpoint, *, precision: Precision = "int8") -> None:
-        def convert(folder: Path, weight_limit: int | None) -> None:
-            from nutgraf.model.bart_graphs import convert_bart  # onnx is slow to import
-
-            convert_bart(checkpoint.folder, checkpoint.config, folder, weight_limit)
-
         self._folder = checkpoint.folder
         self.vocabulary = Vocabulary.from_bart(checkpoint)
         self.settings = checkpoint.search_settings()
         self.max_source_tokens: int = checkpoint.config["max_position_embeddings"]
         self.max_summary_tokens = self.max_source_tokens
-        folder = converted(checkpoint.folder, precision, convert)
+        folder = converted(checkpoint, precision, convert_bart)
         self.encoder = Session(folder / "encoder.onnx")
         self.decoder = Session(folder / "decoder.onnx")
         self.output_layer = Session(folder / "logits.onnx")

@@ -33,7 +33,7 @@ EMBEDDINGS = ("shared.weight", "decoder.embed_tokens.weight", "encoder.embed_tok
 _POSITION_OFFSET = 2
 
 
-def convert_bart(
+def write_graphs(
     checkpoint: Path, config: Mapping[str, Any], folder: Path, weight_limit: int | None
 ) -> None:
     weights = Weights(checkpoint, prefix="model.")

@@ -1,7 +1,8 @@
 """Finding a model's files, in a folder or on the Hugging Face hub, and reading its settings."""
 
 import json
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ PINNED_REVISIONS = {
 DESCRIPTION_FILE = "nutgraf.json"
 """Marks a folder that training wrote."""
 
+GATHERED_VARIABLE = "NUTGRAF_MODELS"
+
 # Never pickles (*.bin) and never code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
 
@@ -29,14 +32,30 @@ class Checkpoint:
     name: str
     folder: Path
     config: dict[str, Any]
+    is_gathered: bool = False
+    """True if it is in the folder that `nutgraf download` filled."""
 
     @classmethod
     def find(cls, name: str | Path, *, revision: str | None = None) -> "Checkpoint":
         """A model that was downloaded before is found without the network."""
         name = str(name)
         folder = Path(name).expanduser()
-        if not folder.is_dir():
-            folder = _from_hub(name, revision or PINNED_REVISIONS.get(name))
+        if folder.is_dir():
+            return cls._open(name, folder)
+        if root := os.environ.get(GATHERED_VARIABLE):
+            return replace(
+                cls._open(name, _from_gathered(Path(root), name, revision)), is_gathered=True
+            )
+        return cls.download(name, revision)
+
+    @classmethod
+    def download(cls, name: str, revision: str | None = None) -> "Checkpoint":
+        return cls._open(name, _from_hub(name, revision or PINNED_REVISIONS.get(name)))
+
+    @classmethod
+    def _open(cls, name: str, folder: Path) -> "Checkpoint":
+        if gathered_folder(folder, TAGGER_MODEL).exists():
+            raise ModelError(f"{name} is from `nutgraf download`; set {GATHERED_VARIABLE}={name}")
         if (folder / DESCRIPTION_FILE).exists() and not (folder / "model.safetensors").exists():
             raise ModelError(
                 f"{name} has no weights yet: its training has not reached a validation"
@@ -46,6 +65,10 @@ class Checkpoint:
         if not any(folder.glob("model*.safetensors")):
             raise ModelError(f"{name} has no safetensors weights, and nutgraf never opens pickles")
         return cls(name, folder, read_json(folder / "config.json"))
+
+    @property
+    def is_default(self) -> bool:
+        return self.name == DEFAULT_MODEL and self.folder.name == PINNED_REVISIONS[DEFAULT_MODEL]
 
     @property
     def address(self) -> dict[str, str | None]:
@@ -96,6 +119,22 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"cannot read {path}: {error}") from error
+
+
+def gathered_folder(root: Path, name: str) -> Path:
+    """It has a folder for each revision."""
+    return root / name.replace("/", "--")
+
+
+def _from_gathered(root: Path, name: str, revision: str | None) -> Path:
+    wanted = PINNED_REVISIONS.get(name, "") if revision in (None, "main") else str(revision)
+    found = sorted(gathered_folder(root.expanduser(), name).glob("[!.]*"))
+    for folder in found:
+        if folder.name.startswith(wanted):
+            return folder
+    raise ModelError(
+        f"{root}, which {GATHERED_VARIABLE} names, lacks {name}; run `nutgraf download`"
+    )
 
 
 def _from_hub(name: str, revision: str | None) -> Path:

@@ -1,11 +1,15 @@
 """The Head seam: steering a backbone after its last layer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nutgraf.entities.annotation import Annotation
+from nutgraf.entities.entity import Entity
 from nutgraf.model.backbone import Decoder
+from nutgraf.model.entity_arrays import listed_mentions
+from nutgraf.runtime.supervision import granted
 
 
 class Steering:
@@ -33,6 +37,33 @@ class Head:
     def prepare(self, decoder: Decoder, annotation: Annotation) -> Steering:
         raise NotImplementedError
 
+    def gates(self, annotation: Annotation) -> np.ndarray | None:
+        """For the first of the `listed_mentions`, if the head has a selective gate."""
+        return None
+
+
+def with_gates(annotation: Annotation, heads: Sequence[Head]) -> tuple[Entity, ...]:
+    gates = next((g for head in heads if (g := head.gates(annotation)) is not None), None)
+    if gates is None:
+        return annotation.entities
+    gate_at = dict(zip(listed_mentions(annotation), gates.tolist(), strict=False))
+    return tuple(
+        replace(
+            entity,
+            mentions=tuple(
+                replace(mention, gate=gate_at.get((mention.start, position)))
+                for mention in entity.mentions
+            ),
+        )
+        for position, entity in enumerate(annotation.entities)
+    )
+
+
+def normalized(logits: np.ndarray) -> np.ndarray:
+    log_probs: np.ndarray = logits - logits.max(axis=-1, keepdims=True)
+    log_probs -= np.log(np.exp(log_probs).sum(axis=-1, keepdims=True))
+    return log_probs
+
 
 class SteeredDecoder:
     """A decoder and its heads, moved as one."""
@@ -44,6 +75,7 @@ class SteeredDecoder:
 
     def step(self, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The states and logits of the new positions."""
+        granted()  # a backbone on PyTorch does not ask
         states = self._decoder.step(tokens)
         for index, steering in enumerate(self._steerings):
             past = self._memories[index]
@@ -54,8 +86,7 @@ class SteeredDecoder:
 
     def log_probs(self, states: np.ndarray, logits: np.ndarray) -> np.ndarray:
         """For one position, so that none is worked out for the drafts that get rejected."""
-        log_probs: np.ndarray = logits - logits.max(axis=-1, keepdims=True)
-        log_probs -= np.log(np.exp(log_probs).sum(axis=-1, keepdims=True))
+        log_probs = normalized(logits)
         for steering in self._steerings:
             log_probs = steering.adjust_log_probs(log_probs, states)
         return log_probs

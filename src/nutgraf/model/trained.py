@@ -13,8 +13,9 @@ from nutgraf.errors import InputError, ModelError
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.backbone import Backbone
 from nutgraf.model.checkpoint import DESCRIPTION_FILE, Checkpoint, read_json
+from nutgraf.model.entity_arrays import EntitySettings
 from nutgraf.model.heads.adapter import TorchHead
-from nutgraf.model.heads.collator import EntityCollator, EntitySettings
+from nutgraf.model.heads.collator import EntityCollator
 from nutgraf.model.heads.module import HeadModule
 from nutgraf.model.loading import choose_device, load_backbone
 from nutgraf.model.networks.network import Network, Sizes
@@ -83,9 +84,6 @@ def load_trained(
     allowed: Collection[str],
 ) -> tuple[Backbone, list[TorchHead]]:
     part = read_part(Network, description.backbone, "backbone", allowed=allowed)
-    head_parts = [
-        read_part(HeadModule, table, "heads", allowed=allowed) for table in description.heads
-    ]
     device = choose_device(device)
     backbone: Backbone
     network = None
@@ -98,19 +96,9 @@ def load_trained(
     else:
         network = part.module.restore(part.settings, checkpoint.folder)
         backbone = TorchBackbone(network, device=device)
-    collator = EntityCollator(
-        kb,
-        vocabulary=backbone.vocabulary,
-        table=description.entity_table,
-        settings=description.entities,
-    )
-    heads = nn.ModuleList(
-        p.module.create(p.settings, description.sizes, collator) for p in head_parts
-    )
-    modules: list[Any] = list(heads)
-    _load_weights(heads, checkpoint.folder, "heads.")
+    heads = load_heads(checkpoint.folder, description, backbone, kb, allowed)
     if network is not None:
-        connect_topics(network, modules)
+        connect_topics(network, [head.module for head in heads])
         _load_weights(network.to(device), checkpoint.folder, "network.")
     chosen = {
         key: value for key, value in asdict(description.decoding).items() if value is not None
@@ -118,7 +106,26 @@ def load_trained(
     del chosen["guard"]
     backbone.settings = replace(backbone.settings, **chosen)
     backbone.max_source_tokens = min(backbone.max_source_tokens, description.max_source_tokens)
-    return backbone, [TorchHead(head, collator, backbone) for head in modules]
+    return backbone, heads
+
+
+def load_heads(
+    folder: Path,
+    description: Description,
+    backbone: Backbone,
+    kb: KnowledgeBase,
+    allowed: Collection[str],
+) -> list[TorchHead]:
+    parts = [read_part(HeadModule, table, "heads", allowed=allowed) for table in description.heads]
+    collator = EntityCollator(
+        kb,
+        vocabulary=backbone.vocabulary,
+        table=description.entity_table,
+        settings=description.entities,
+    )
+    modules = [part.module.create(part.settings, description.sizes, collator) for part in parts]
+    _load_weights(nn.ModuleList(modules), folder, "heads.")
+    return [TorchHead(module, collator, backbone) for module in modules]
 
 
 def _load_weights(module: nn.Module, folder: Path, prefix: str) -> None:

@@ -85,4 +85,8 @@ class Vocabulary:
     def text(self, tokens: Sequence[int]) -> str:
         """Ends in U+FFFD while the bytes of a character are incomplete."""
         decoded: str = self._tokenizer.decode(list(tokens), skip_special_tokens=True)
-        return _LOOSE_MARK.sub("", decoded) if self._joins_punctuation else decoded
+        return join_punctuation(decoded) if self._joins_punctuation else decoded
+
+
+def join_punctuation(text: str) -> str:
+    return _LOOSE_MARK.sub("", text)

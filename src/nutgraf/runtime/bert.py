@@ -1,9 +1,12 @@
 """The encoder of a BERT or DistilBERT checkpoint, as a graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from nutgraf.runtime.graph import Graph
+from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.graph import Graph, writing_graph
 from nutgraf.runtime.layers import LayerNames, Layers
 from nutgraf.runtime.weights import Weights
 
@@ -29,7 +32,17 @@ _DISTILBERT = LayerNames(
 )
 
 
-def build_encoder(
+@contextmanager
+def writing_encoder(
+    checkpoint: Checkpoint, path: Path, weight_limit: int | None
+) -> Iterator[tuple[Graph, Weights, list[str]]]:
+    """The caller adds the outputs."""
+    weights = Weights(checkpoint.folder, prefix=f"{checkpoint.config['model_type']}.")
+    with writing_graph(path) as graph:
+        yield graph, weights, _states(graph, weights, checkpoint.config, weight_limit)
+
+
+def _states(
     graph: Graph, weights: Weights, config: Mapping[str, Any], weight_limit: int | None
 ) -> list[str]:
     """The states after the embeddings and after each layer, each (texts, tokens, width)."""

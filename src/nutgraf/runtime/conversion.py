@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -11,10 +10,17 @@ from typing import Literal
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from nutgraf.documents.files import making_folder
 from nutgraf.errors import ModelError
+from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.runtime.session import int8_products_are_exact
 
 Precision = Literal["int8", "fp32"]
+Convert = Callable[[Checkpoint, Path, int | None], None]
+"""Fills a folder. The last argument is the largest weight in int8, or None for fp32."""
+
+# With 7-bit weights a pair of products fits the 16 bits that older CPUs add them in.
+WEIGHT_LIMITS = (127, 63)
 
 # Raise this when a graph changes: older conversions are then made again.
 GRAPH_VERSION = 2
@@ -26,15 +32,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUTGRAF_CACHE") or user_cache_path("nutgraf"))
 
 
-def converted(
-    checkpoint: Path, precision: Precision, convert: Callable[[Path, int | None], None]
-) -> Path:
-    """The folder that `convert(folder, weight_limit)` filled, now or in an earlier run."""
-    weight_limit = None
-    if precision == "int8":
-        # With 7-bit weights a pair of products fits the 16 bits that older CPUs add them in.
-        weight_limit = 127 if int8_products_are_exact() else 63
-    name = f"v{GRAPH_VERSION}-{fingerprint(checkpoint)}-{weight_limit or 'fp32'}"
+def converted(checkpoint: Checkpoint, precision: Precision, convert: Convert) -> Path:
+    """The folder that `convert` filled, now or in an earlier run."""
+    weight_limit = WEIGHT_LIMITS[not int8_products_are_exact()] if precision == "int8" else None
+    gathered = gathered_conversion(checkpoint.folder, weight_limit)
+    if checkpoint.is_gathered and gathered.exists():
+        return gathered
+    name = f"v{GRAPH_VERSION}-{fingerprint(checkpoint.folder)}-{weight_limit or 'fp32'}"
     folder = cache_folder() / name
     if folder.exists():
         return folder
@@ -43,17 +47,17 @@ def converted(
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
                 log.info("Converting a model for this CPU. This happens once.")
-                unfinished = folder.with_suffix(".unfinished")
-                shutil.rmtree(unfinished, ignore_errors=True)
-                unfinished.mkdir()
-                convert(unfinished, weight_limit)
-                _flush(unfinished)
-                unfinished.rename(folder)
+                with making_folder(folder) as unfinished:
+                    convert(checkpoint, unfinished, weight_limit)
     except OSError as error:
         raise ModelError(
             f"cannot write to {folder.parent}: {error.strerror}; set NUTGRAF_CACHE elsewhere"
         ) from error
     return folder
+
+
+def gathered_conversion(checkpoint: Path, weight_limit: int | None) -> Path:
+    return checkpoint / f"converted-v{GRAPH_VERSION}-{weight_limit}"
 
 
 def fingerprint(checkpoint: Path) -> str:
@@ -62,9 +66,3 @@ def fingerprint(checkpoint: Path) -> str:
         status = path.stat()
         digest.update(f"{path.resolve()} {status.st_size} {status.st_mtime_ns}".encode())
     return digest.hexdigest()[:16]
-
-
-def _flush(folder: Path) -> None:
-    for path in folder.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())

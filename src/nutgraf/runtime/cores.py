@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
@@ -32,6 +33,11 @@ def cores_for(threads: int | None) -> int:
     return min(threads or usable, usable)
 
 
+def enough_to_share(cores: int) -> int:
+    """From this many items on, a core for each is faster than all the cores for each in turn."""
+    return max(2, cores // 2)
+
+
 def map_on_cores(
     work: Callable[[Item, int], Result],
     items: Iterable[Item],
@@ -44,15 +50,20 @@ def map_on_cores(
     Without `in_parallel`, the items take turns and each gets all the cores.
     """
     remaining = iter(items)
-    enough = max(2, cores // 2)
+    enough = enough_to_share(cores)
     first = list(islice(remaining, enough)) if in_parallel else []
     if cores == 1 or len(first) < enough:
         for item in chain(first, remaining):
             yield work(item, cores)
         return
     with ThreadPoolExecutor(cores) as pool:
-        everything = chain(first, remaining)
-        yield from map_in_order(pool, lambda x: work(x, 1), everything, ahead=_READ_AHEAD * cores)
+        everything, context = chain(first, remaining), copy_context()  # with its supervisor
+        yield from map_in_order(
+            pool,
+            lambda item: context.copy().run(work, item, 1),
+            everything,
+            ahead=_READ_AHEAD * cores,
+        )
 
 
 def map_in_order(

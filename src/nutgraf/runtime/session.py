@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from nutgraf.runtime.supervision import granted
+
 # Official builds report usage to Microsoft unless this is set before the import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
@@ -31,6 +33,7 @@ class Session:
         self._opening = threading.Lock()
 
     def run(self, inputs: Mapping[str, np.ndarray], *, threads: int) -> list[Any]:
+        threads = granted(threads)
         # A pool's size is fixed when it opens, so each size in use holds its own packed weights.
         with self._opening:
             if threads not in self._by_threads:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from nutgraf.documents.files import read_text
 from nutgraf.errors import InputError
-from nutgraf.model.heads.collator import EntitySettings
+from nutgraf.model.entity_arrays import EntitySettings
 from nutgraf.model.heads.module import HeadModule
 from nutgraf.model.networks.network import Network
 from nutgraf.model.parts import Part, read_part

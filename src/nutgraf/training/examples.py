@@ -9,18 +9,19 @@ import safetensors.numpy
 from torch import Tensor
 
 from nutgraf.model.backbone import Backbone
+from nutgraf.model.entity_arrays import Arrays
 from nutgraf.model.heads.adapter import copy_states
-from nutgraf.model.heads.collator import Arrays, EntityCollator, stack_padded
+from nutgraf.model.heads.collator import EntityCollator, stack_padded
 from nutgraf.model.loading import load_backbone
 from nutgraf.model.networks.network import Network
 from nutgraf.model.networks.pretrained import Pretrained
 from nutgraf.runtime.conversion import GRAPH_VERSION, fingerprint
 from nutgraf.runtime.cores import map_on_cores, usable_cores
 from nutgraf.training.config import Config
-from nutgraf.training.pairs import Pair, read_pairs
+from nutgraf.training.pairs import Pair, Pairs, read_pairs
 from nutgraf.training.store import Store, digest
 
-EXAMPLES_VERSION = 1
+EXAMPLES_VERSION = 2
 _BATCHES_A_POOL = 50  # sorted by length together
 
 Batch = dict[str, Tensor]
@@ -30,7 +31,7 @@ Work = Callable[[Arrays, int], Arrays]
 class Examples:
     def __init__(
         self,
-        pairs: Store,
+        pairs: Pairs,
         config: Config,
         network: Network,
         collator: EntityCollator | None,
@@ -65,14 +66,14 @@ class Examples:
 
         of_tokens = [
             EXAMPLES_VERSION,
-            pairs.key,
+            pairs.texts_key,
             network.vocabulary.fingerprint,
             config.backbone["kind"],
             network.target("a", limit=9),
             network.output_size,
             limits,
         ]
-        of_entities = collator and [asdict(collator.settings), collator.table]
+        of_entities = collator and [pairs.key, asdict(collator.settings), collator.table]
         self._stores = [
             Store(
                 "examples",

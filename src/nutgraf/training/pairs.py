@@ -10,14 +10,15 @@ from itertools import islice, tee
 from pathlib import Path
 from typing import Any
 
-from nutgraf.documents.tables import Row, read_rows, refuse_other_tables
+from nutgraf.documents.tables import read_rows
+from nutgraf.documents.tables.row import Row
 from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.linker import LINKER_VERSION, Linker
 from nutgraf.errors import InputError
 from nutgraf.kb.knowledge_base import KnowledgeBase
-from nutgraf.model.heads.collator import listed_mentions, table_key
+from nutgraf.model.entity_arrays import listed_mentions, table_key
 from nutgraf.training.config import DataSettings
-from nutgraf.training.store import Store, digest
+from nutgraf.training.store import Fill, Store, digest
 
 log = logging.getLogger(__name__)
 
@@ -34,15 +35,22 @@ class Pair:
         return Annotation.from_record(self.document, self.record or {})
 
 
+class Pairs(Store):
+    """`texts_key` stands for the texts alone, so that a new linker leaves their states cached."""
+
+    def __init__(self, texts_key: str, key: str, fill: Fill) -> None:
+        super().__init__("pairs", key, fill)
+        self.texts_key = texts_key
+
+
 def read_pairs(store: Store, start: int = 0) -> Iterator[Pair]:
     return (Pair(*json.loads(record)) for record in store.records(start))
 
 
 def stored_pairs(
     path: Path, data: DataSettings, kb: KnowledgeBase | None, *, limit: int | None
-) -> Store:
+) -> Pairs:
     """Without `kb`, nothing is linked."""
-    refuse_other_tables(path)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
 
@@ -58,16 +66,17 @@ def stored_pairs(
         )
         return ((0, json.dumps([p.document, p.summary, p.record]).encode()) for p in pairs)
 
+    linking = None if kb is None else [LINKER_VERSION, kb.fingerprint, data.annotated]
     with path.open("rb") as file:
         content = hashlib.file_digest(file, "sha256").hexdigest()
-    linking = None if kb is None else [LINKER_VERSION, kb.fingerprint, data.annotated]
-    return Store("pairs", digest(content, data.column, data.summary_column, limit, linking), fill)
+    texts_key = digest(content, data.column, data.summary_column, limit)
+    return Pairs(texts_key, digest(texts_key, linking), fill)
 
 
 def commonest_entities(store: Store, count: int) -> list[str]:
     counts: Counter[str] = Counter()
     for annotation in (pair.annotation for pair in read_pairs(store)):
-        counts.update(table_key(annotation.entities[p]) for p in listed_mentions(annotation))
+        counts.update(table_key(annotation.entities[p]) for _, p in listed_mentions(annotation))
     return [key for key, _ in counts.most_common(count)]
 
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import shutil
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -14,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from nutgraf.documents.files import put_in_place
+from nutgraf.documents.files import making_folder, put_in_place
 from nutgraf.errors import InputError
 from nutgraf.model.trained import FORMAT_VERSION, WEIGHTS_FILE, Description
 from nutgraf.training.learner import Learner
@@ -44,7 +43,7 @@ class RunFolder:
         if (self.path / RUN_FILE).exists():
             before = json.loads((self.path / RUN_FILE).read_bytes())
             now = json.loads(json.dumps(identity))
-            if changed := [key for key in now if before.get(key) != now[key]]:
+            if changed := [key for key in now if key in before and _differ(before[key], now[key])]:
                 raise InputError(
                     f"{self.path} holds a run with other {' and '.join(changed)}; "
                     "choose another output, or delete it"
@@ -57,15 +56,10 @@ class RunFolder:
     ) -> None:
         if (self.path / RUN_FILE).exists():
             return
-        unfinished = self.path.with_name(f".{self.path.name}.unfinished")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir(parents=True)
-        learner.network.describe(unfinished)
-        description.write(unfinished)
-        (unfinished / RUN_FILE).write_text(json.dumps(identity, indent=1))
-        if self.path.exists():
-            self.path.rmdir()
-        unfinished.rename(self.path)
+        with making_folder(self.path) as unfinished:
+            learner.network.describe(unfinished)
+            description.write(unfinished)
+            (unfinished / RUN_FILE).write_text(json.dumps(identity, indent=1))
 
     def save_model(self, learner: Learner) -> None:
         # transformers wants a tied tensor under its first name only.
@@ -118,3 +112,12 @@ class RunFolder:
         unfinished = self.path / f".{name}.unfinished"
         save_file(apart, unfinished, metadata)
         put_in_place(unfinished, self.path / name)
+
+
+def _differ(before: Any, now: Any) -> bool:
+    """A setting that came with a later release does not make it another run."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        return any(_differ(value, now.get(key)) for key, value in before.items())
+    if isinstance(before, list) and isinstance(now, list):
+        return len(before) != len(now) or any(map(_differ, before, now))
+    return bool(before != now)

@@ -13,6 +13,8 @@ from nutgraf.runtime.conversion import cache_folder
 
 _COMMIT_EVERY = 64
 
+Fill = Callable[[int], Iterable[tuple[int, bytes]]]
+
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
@@ -25,7 +27,7 @@ class Store:
         self,
         name: str,
         key: str,
-        fill: Callable[[int], Iterable[tuple[int, bytes]]],
+        fill: Fill,
         total: int | None = None,
     ) -> None:
         self.key = key

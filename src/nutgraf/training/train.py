@@ -11,6 +11,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from filelock import FileLock, Timeout
 
+from nutgraf.documents.files import making_folder
 from nutgraf.errors import InputError
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.heads.collator import EntityCollator
@@ -47,7 +48,7 @@ def train(config: Config) -> Progress:
         with lock:
             folder.check(identity)
             loop, description, data_key = assemble(config, accelerator)
-            identity["contents of the data"] = data_key
+            identity["texts or knowledge base"] = data_key
             with accelerator.main_process_first():
                 folder.check(identity)
                 if accelerator.is_main_process:
@@ -117,7 +118,7 @@ def assemble(config: Config, accelerator: Accelerator) -> tuple[Loop, Descriptio
         entity_table=tuple(collator.table) if collator else (),
     )
     loop = Loop(config, learner, training, validation, accelerator)
-    return loop, description, digest([store.key for store in pairs])
+    return loop, description, digest([store.texts_key for store in pairs], kb and kb.fingerprint)
 
 
 def _identity(config: Config, accelerator: Accelerator) -> dict[str, Any]:
@@ -154,10 +155,9 @@ def _search_k(config: Config, accelerator: Accelerator) -> Progress:
     progress, best = runs[-1]
     if accelerator.is_main_process:
         if not (output / RUN_FILE).exists():
-            unfinished = output.with_name(f".{output.name}.unfinished")
-            shutil.rmtree(unfinished, ignore_errors=True)
-            shutil.copytree(best, unfinished, ignore=shutil.ignore_patterns(STATE_FILE, "log"))
-            unfinished.replace(output)
+            with making_folder(output) as unfinished:
+                ignored = shutil.ignore_patterns(STATE_FILE, "log")
+                shutil.copytree(best, unfinished, ignore=ignored, dirs_exist_ok=True)
         elif not filecmp.cmp(best / WEIGHTS_FILE, output / WEIGHTS_FILE, shallow=False):
             raise InputError(
                 f"{output} holds another model, and was left as it is; the best is {best}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nutgraf.decoding.constraint import Constraint, Tokens
+from nutgraf.decoding.constraint import Constraint
 from nutgraf.decoding.drafts import SourceDrafts
 from nutgraf.decoding.search import Search
 from nutgraf.decoding.settings import SearchSettings
@@ -21,12 +21,13 @@ class Generator:
 
     def generate(
         self, passage: str, settings: SearchSettings, constraints: Sequence[Constraint]
-    ) -> tuple[Tokens, bool]:
-        """The tokens, and whether the search gave up on a sentence after them."""
+    ) -> Search:
+        """The search, once it has run."""
         source = self.backbone.vocabulary.source(passage, limit=self.backbone.max_source_tokens)
         decoder = self.backbone.encode(source, threads=self.threads)
         steered = SteeredDecoder(
             decoder, [head.prepare(decoder, self.annotation) for head in self.heads]
         )
         search = Search(steered, settings, constraints=constraints, drafts=SourceDrafts(source))
-        return search.run(), search.gave_up
+        search.run()
+        return search

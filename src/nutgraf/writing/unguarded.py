@@ -16,7 +16,10 @@ from nutgraf.writing.records import cited
 
 def write_unguarded(generator: Generator, source: Source, options: Options) -> Summary:
     backbone = generator.backbone
-    settings = replace(backbone.settings, beams=options.beams or backbone.settings.beams)
+    settings = replace(
+        backbone.settings, beams=options.beams or backbone.settings.beams, **options.search
+    )
+    settings = replace(settings, max_length=min(settings.max_length, backbone.max_summary_tokens))
     transcript = Transcript(backbone.vocabulary, settings.end_token)
     limits = []
     if options.max_words or options.sentences:
@@ -25,7 +28,7 @@ def write_unguarded(generator: Generator, source: Source, options: Options) -> S
         )
         fills = bool(options.sentences)
         limits.append(LengthLimit(transcript, budget, end_token=settings.end_token, fills=fills))
-    tokens, _ = generator.generate(source.document.text, settings, limits)
+    tokens = generator.generate(source.document.text, settings, limits).finished[0].tokens
     texts = transcript.sentences(tokens)
     if not texts and options.max_words:
         raise InputError(f"the model wrote no sentence of at most {options.max_words} words")
@@ -33,4 +36,4 @@ def write_unguarded(generator: Generator, source: Source, options: Options) -> S
     text = backbone.vocabulary.text(tokens).strip()
     if options.max_words:  # a full stop that stands alone would count as a word
         text = " ".join(texts)
-    return Summary(text, tuple(sentences), generator.annotation.entities)
+    return Summary(text, tuple(sentences))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from nutgraf.documents.boilerplate import is_boilerplate
 from nutgraf.documents.english import SPEECH_VERBS, words
 from nutgraf.documents.words import is_listed, stem
-from nutgraf.entities.salience import is_boilerplate
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.checks import Objection
 from nutgraf.grounding.terms import Kind, Term

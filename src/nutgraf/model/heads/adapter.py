@@ -38,6 +38,11 @@ class TorchHead(Head):
             decoder.attend_with(prepared["topic"][0].numpy())
         return TorchSteering(self.module, prepared)
 
+    @torch.inference_mode()
+    def gates(self, annotation: Annotation) -> np.ndarray | None:
+        gates = self.module.gates(self._collator([annotation]))
+        return None if gates is None else gates[0].numpy()
+
 
 def copy_states(backbone: Backbone, tokens: Sequence[int]) -> np.ndarray:
     threads = 1 if backbone.runs_in_parallel else torch.get_num_threads()

@@ -20,6 +20,9 @@ from nutgraf.model.networks.layers import Bidirectional, zeroed
 from nutgraf.model.networks.network import Sizes, masked_softmax
 from nutgraf.schema import Count, Share
 
+_LEAST_WEIGHT = 1e-3
+_BIAS_SCALE = 10  # so that it can reach a nat or two in the steps that the other weights need
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entity2TopicSettings:
@@ -33,6 +36,8 @@ class Entity2TopicSettings:
     filters: tuple[Count, ...] = (3, 4, 5)
     maps: tuple[Count, ...] = (400, 300, 300)
     dropout: Share = 0.5
+    salience_prior: bool = False
+    name_bias: bool = False
 
     def __post_init__(self) -> None:
         if not self.filters or len(self.filters) != len(self.maps):
@@ -106,6 +111,8 @@ class Entity2Topic(HeadModule):
             self.readout = zeroed(nn.Linear(size, state_size, bias=False))
         else:
             self.attention_topic_size = size
+        self.adjusts_log_probs = settings.name_bias
+        self.name_bias = nn.Parameter(torch.zeros(2)) if settings.name_bias else None
 
     @classmethod
     def create(
@@ -142,6 +149,8 @@ class Entity2Topic(HeadModule):
         scores = self.score(
             (self.match_entity(vectors) + self.match_text(text_vector)[:, None]).tanh()
         )[..., 0]
+        if self.settings.salience_prior:
+            scores = scores + (entities.mention_weights + _LEAST_WEIGHT).log()
         kept = (
             among_top(scores, present, self.settings.k)
             if self.settings.attention == "firm"
@@ -152,6 +161,10 @@ class Entity2Topic(HeadModule):
         # The output layer is linear, so this one vector is the paper's bias on the logits.
         shift = {} if self.readout is None else {"shift": self.readout(topic)}
         return {"topic": topic, "gate": gate, "score": scores, "weight": weights, **shift}
+
+    def gates(self, entities: EntityBatch) -> Tensor | None:
+        text_vector = entities.mention_vectors.new_zeros(1, self.match_text.in_features)
+        return self.topic(entities, text_vector)["gate"] if self.gate else None
 
     def _disambiguate(self, raw: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """A high gate takes the vector that its neighbours disambiguated, as Table 6 reads it."""
@@ -165,7 +178,22 @@ class Entity2Topic(HeadModule):
         return gate * self.from_context(context).tanh() + (1 - gate) * own, gate[..., 0]
 
     def prepare(self, inputs: HeadInputs) -> Prepared:
-        return self.topic(inputs.entities, inputs.text_vector)
+        entities = inputs.entities
+        prepared = self.topic(entities, inputs.text_vector)
+        if self.name_bias is not None:
+            for_all, for_weight = _BIAS_SCALE * self.name_bias
+            weights = entities.name_token_weights
+            prepared["bias"] = (for_all + for_weight * weights) * (weights > 0)
+            prepared["bias_tokens"] = entities.name_tokens
+        return prepared
+
+    def adjust_log_probs(self, log_probs: Tensor, states: Tensor, prepared: Prepared) -> Tensor:
+        """A few thousand articles cannot teach the readout every name, but they can teach this."""
+        tokens, bias = prepared["bias_tokens"], prepared["bias"]
+        is_known = tokens < log_probs.shape[-1]
+        by_token = bias.new_zeros(len(bias), log_probs.shape[-1])
+        by_token = by_token.scatter_add(1, tokens * is_known, bias * is_known)
+        return (log_probs + by_token[:, None]).log_softmax(-1)
 
     def adjust_states(
         self, states: Tensor, prepared: Prepared, memory: Tensor | None = None

@@ -57,6 +57,10 @@ class HeadModule(nn.Module):
         """log_probs: (batch, positions, vocabulary). Called if `adjusts_log_probs` is set."""
         return log_probs
 
+    def gates(self, entities: EntityBatch) -> Tensor | None:
+        """(batch, mentions), if the head has a selective gate."""
+        return None
+
     def salience_loss(self, prepared: Prepared, entities: EntityBatch) -> Tensor | None:
         return None
 

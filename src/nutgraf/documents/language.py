@@ -1,0 +1,46 @@
+"""Refusing a text that is not in English, which the tagger and the guard would misread."""
+
+import re
+from functools import cache
+from typing import Any
+
+from nutgraf.documents.document import Document
+from nutgraf.documents.english import FUNCTION_WORDS
+from nutgraf.errors import InputError
+
+_SAMPLES, _SAMPLE_CHARACTERS = 8, 2000
+_WORD = re.compile(r"[^\W\d_]+")
+_ENGLISH_SHARE = 0.2  # of function words; prose has twice that, and other languages half
+_FEWEST_LETTERS = 80
+_LEAST_CONFIDENCE = 0.9
+_NO_LANGUAGE = "zxx"
+
+
+def require_english(document: Document) -> None:
+    text, sentences = document.text, document.sentences
+    names = [f"{name}: " for name, _ in document.files] or [""]
+    for name, part in zip(names, document.parts, strict=True):
+        if language := _other_language(text[sentences[part[0]].start : sentences[part[-1]].end]):
+            raise InputError(f"{name}the text is not in English: it seems to be in {language!r}")
+
+
+def _other_language(text: str) -> str | None:
+    """Capitalized words are left out, so that a list of foreign names is still English."""
+    step = max(_SAMPLE_CHARACTERS, len(text) // _SAMPLES)
+    sample = " ".join(text[at : at + _SAMPLE_CHARACTERS] for at in range(0, len(text), step))
+    words = _WORD.findall(sample)
+    if sum(word.lower() in FUNCTION_WORDS for word in words) >= _ENGLISH_SHARE * len(words):
+        return None
+    common = " ".join(word.lower() for word in words if not word.istitle())
+    if len(common.encode()) >= _FEWEST_LETTERS:
+        language, confidence = _identifier().classify(common)
+        if language not in ("en", _NO_LANGUAGE) and confidence >= _LEAST_CONFIDENCE:
+            return str(language)
+    return None
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # takes half a second to load
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

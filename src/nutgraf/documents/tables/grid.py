@@ -1,0 +1,62 @@
+"""What CSV and xlsx share: a header somewhere near the top, and cells below it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from nutgraf.documents.tables import Records
+from nutgraf.documents.tables.row import Record, find_column, to_json
+from nutgraf.errors import InputError
+
+TOP_ROWS = 30
+
+Cells = Sequence[Any]
+
+
+def filled(cells: Cells) -> list[str]:
+    return [text for cell in cells if cell is not None and (text := str(cell).strip())]
+
+
+def find_header(top: Sequence[Cells], column: str) -> int | None:
+    """The first row that names the column. If it has nothing else, it may be only a title."""
+    naming = [number for number, cells in enumerate(top) if find_column(filled(cells), column)]
+    return next((n for n in naming if len(filled(top[n])) > 1), naming[0] if naming else None)
+
+
+def read_grid(rows: Iterable[Cells], column: str, place: object) -> Iterator[Record | InputError]:
+    rows = filter(filled, rows)
+    top = list(islice(rows, TOP_ROWS))
+    number = find_header(top, column)
+    if number is None:
+        widest = max(top, key=lambda cells: len(filled(cells)), default=())
+        has = ", ".join(repr(name[:40]) for name in filled(widest)[:20]) or "none"
+        raise InputError(f"{place} has no column {column!r} (it has {has}); name one with --column")
+    header = ["".join(filled([cell])) for cell in top[number]]
+    if sum(bool(find_column([name], column)) for name in header) > 1:
+        raise InputError(f"{place} has more than one column called {column!r}")
+    names = _unique(header)
+    for cells in chain(top[number + 1 :], rows):
+        if filled(cells[len(names) :]):
+            yield InputError("has more cells than the header; is a text missing its quotes?")
+        elif filled(cells) != filled(header):  # which comes again where files were joined
+            padded = zip(names, header, chain(cells, [None] * len(names)), strict=False)
+            yield {name: cell for name, given, cell in padded if given or filled([cell])}
+
+
+def _unique(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, given in enumerate(header, 1):
+        name = given or f"column_{number}"
+        while name in names or (name != given and name in header):
+            name += f"_{number}"
+        names[name] = None
+    return list(names)
+
+
+def as_grid(records: Records) -> Iterator[Cells]:
+    """The header, then the rows. What is nested becomes JSON."""
+    names = list(dict.fromkeys(name for record in records() for name in record)) or ["id"]
+    yield names
+    for record in records():
+        values = map(record.get, names)
+        yield [to_json(v) if isinstance(v, dict | list | tuple) else v for v in values]

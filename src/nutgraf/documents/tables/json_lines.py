@@ -1,0 +1,38 @@
+"""JSON Lines, gzipped or not."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from nutgraf.documents.compressed_files import reading, writing_text
+from nutgraf.documents.limits import MAX_TEXT_BYTES
+from nutgraf.documents.tables import Records
+from nutgraf.documents.tables.row import Record, to_json
+from nutgraf.errors import InputError
+
+
+def read(path: Path, column: str) -> Iterator[Record | InputError]:
+    with reading(path) as file:
+        lines = (line for line in iter(partial(file.readline, MAX_TEXT_BYTES), b"") if line.strip())
+        for number, line in enumerate(lines, 1):
+            if len(line) == MAX_TEXT_BYTES:
+                raise InputError(f"{path}: row {number} is over {MAX_TEXT_BYTES:,} bytes long")
+            if number == 1 and b"\0" in line:
+                raise InputError(f"{path} is not UTF-8 text, which JSON Lines must be")
+            yield _parse(line)
+
+
+def _parse(line: bytes) -> Record | InputError:
+    try:
+        fields = json.loads(line.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return InputError("is not UTF-8, which JSON Lines must be")
+    except (ValueError, RecursionError) as error:
+        return InputError(f"is not valid JSON: {error}")
+    return fields if isinstance(fields, dict) else InputError("is not a JSON object")
+
+
+def write(path: Path, name: str, records: Records) -> None:
+    with writing_text(path, name, "utf-8") as file:
+        file.writelines(f"{to_json(record)}\n" for record in records())

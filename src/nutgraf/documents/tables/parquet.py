@@ -1,0 +1,64 @@
+"""Parquet."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from nutgraf.documents.tables import Records
+from nutgraf.documents.tables.row import Record, to_json
+from nutgraf.errors import InputError
+from nutgraf.extras import require_extra
+
+require_extra("parquet", "Parquet")
+import pyarrow  # noqa: E402
+import pyarrow.parquet  # noqa: E402
+
+_BATCH = 256  # rows
+
+
+def read(path: Path, column: str) -> Iterator[Record]:
+    try:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            for batch in file.iter_batches(_BATCH, use_threads=False):
+                yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"cannot read {path} as Parquet: {error}") from error
+
+
+def write(path: Path, name: str, records: Records) -> None:
+    """A column whose values have no common type is written as text."""
+    types: dict[str, Any] = {}
+    for batch in _batches(records):
+        for column in dict.fromkeys(column for record in batch for column in record):
+            if (known := types.get(column, pyarrow.null())) is not None:
+                types[column] = _common_type(known, [record.get(column) for record in batch])
+    types = types or {"id": None}
+    schema = pyarrow.schema({c: pyarrow.string() if t is None else t for c, t in types.items()})
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        for batch in _batches(records):
+            rows = [
+                {c: _as_text(v) if types[c] is None else v for c, v in r.items()} for r in batch
+            ]
+            writer.write_table(pyarrow.Table.from_pylist(rows, schema))
+
+
+def _batches(records: Records) -> Iterator[list[Record]]:
+    remaining = iter(records())
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+def _common_type(known: Any, values: list[Any]) -> Any:
+    try:
+        schemas = [pyarrow.schema({"": kind}) for kind in (known, pyarrow.array(values).type)]
+        kind = pyarrow.unify_schemas(schemas, promote_options="permissive").types[0]
+    except (pyarrow.ArrowException, OverflowError, UnicodeError):
+        return None
+    return None if "struct<>" in str(kind) else kind  # which Parquet cannot hold
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, str):
+        return value.encode("utf-8", "replace").decode()
+    return None if value is None else to_json(value)

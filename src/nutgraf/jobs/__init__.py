@@ -1,0 +1,1 @@
+"""One task over many texts: their inputs, the workers, and an output that survives a kill."""

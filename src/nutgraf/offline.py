@@ -1,0 +1,63 @@
+"""Gathering models in a folder that can be copied, and only read, on any CPU."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from nutgraf.documents.files import making_folder
+from nutgraf.entities.tagger import convert_tagger
+from nutgraf.errors import InputError
+from nutgraf.kb.encoder import convert_encoder
+from nutgraf.model.bart import FastBart, convert_bart
+from nutgraf.model.checkpoint import (
+    DEFAULT_MODEL,
+    DESCRIPTION_FILE,
+    ENCODER_MODEL,
+    TAGGER_MODEL,
+    Checkpoint,
+    gathered_folder,
+    read_json,
+)
+from nutgraf.runtime.conversion import WEIGHT_LIMITS, Convert, gathered_conversion
+
+log = logging.getLogger(__name__)
+
+
+def gather(root: Path, models: Sequence[str] = ()) -> None:
+    """What is there already stays, so a stopped run can go on."""
+    try:
+        for name in models or [DEFAULT_MODEL]:
+            if checkpoint := _backbone(name):
+                _add(root, checkpoint, convert_bart if FastBart.supports(checkpoint) else None)
+        for name, convert in ((TAGGER_MODEL, convert_tagger), (ENCODER_MODEL, convert_encoder)):
+            _add(root, Checkpoint.download(name), convert)
+    except OSError as error:
+        raise InputError(f"cannot write to {root}: {error.strerror}") from error
+
+
+def _backbone(name: str) -> Checkpoint | None:
+    """A folder is the user's to copy. Only the hub model under its heads is gathered."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        return Checkpoint.download(name)
+    Checkpoint.find(folder)
+    has_description = (folder / DESCRIPTION_FILE).exists()
+    base = read_json(folder / DESCRIPTION_FILE).get("backbone", {}) if has_description else {}
+    if base.get("frozen") and base.get("revision"):
+        return Checkpoint.download(base["model"], base["revision"])
+    return None
+
+
+def _add(root: Path, checkpoint: Checkpoint, convert: Convert | None) -> None:
+    log.info("Gathering %s.", checkpoint.name)
+    target = gathered_folder(root, checkpoint.name) / checkpoint.folder.name
+    if not target.exists():
+        with making_folder(target) as unfinished:
+            for file in filter(Path.is_file, checkpoint.folder.iterdir()):
+                if file.suffix not in (".bin", ".h5", ".msgpack", ".ot", ".py"):
+                    shutil.copyfile(file, unfinished / file.name)
+    for limit in WEIGHT_LIMITS:
+        if convert and not (conversion := gathered_conversion(target, limit)).exists():
+            with making_folder(conversion) as unfinished:
+                convert(checkpoint, unfinished, limit)

@@ -1,0 +1,34 @@
+"""A text that has been linked and indexed, from which any number of summaries can be written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from nutgraf.grounding.source import Source
+from nutgraf.model.head import with_gates
+from nutgraf.options import Options
+from nutgraf.summary import Summary
+from nutgraf.writing.focus import Target, TargetFinder
+from nutgraf.writing.generator import Generator
+from nutgraf.writing.guarded import write_guarded
+from nutgraf.writing.records import located
+from nutgraf.writing.unguarded import write_unguarded
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: Source
+    generator: Generator
+    finder: TargetFinder
+    options: Options
+    """With `guard` settled."""
+
+    def summarize(self, targets: Sequence[Target] = ()) -> Summary:
+        """`targets` stand in for the names of `options.focus`."""
+        if self.options.guard:
+            targets = targets or list(map(self.finder.require, self.options.focus))
+            summary = write_guarded(self.generator, self.source, self.options, targets)
+        else:
+            summary = write_unguarded(self.generator, self.source, self.options)
+        annotation = self.source.annotation
+        annotation = replace(annotation, entities=with_gates(annotation, self.generator.heads))
+        return replace(summary, entities=located(annotation), annotation=annotation)

@@ -1,0 +1,31 @@
+"""The small networks that score links, entities, words, sentences and summaries."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+WEIGHTS_FOLDER = Path(__file__).parents[1] / "weights"
+
+Weights = Mapping[str, np.ndarray]
+
+
+@cache
+def shipped(name: str) -> Weights:
+    return load_file(WEIGHTS_FOLDER / f"{name}.safetensors")
+
+
+def score(features: np.ndarray, weights: Weights) -> np.ndarray:
+    """(rows, features) to (rows,): a linear term plus one hidden layer."""
+    # einsum, unlike @, starts no BLAS threads to compete with the model's.
+    hidden = np.tanh(np.einsum("rf,fh->rh", features, weights["hidden"]) + weights["hidden_bias"])
+    scores: np.ndarray = (features * weights["direct"]).sum(1) + (hidden * weights["output"]).sum(1)
+    return scores
+
+
+def chance(features: np.ndarray, weights: Weights) -> np.ndarray:
+    """For a network that was fitted with the logistic loss."""
+    chances: np.ndarray = np.exp(-np.logaddexp(0, -score(features, weights).astype(float)))
+    return chances

@@ -1,0 +1,137 @@
+"""The routes. No request can name a URL, a path or a model."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from nutgraf import __version__
+from nutgraf.checking import check_with
+from nutgraf.documents.formats import text_of
+from nutgraf.documents.tables.row import to_json
+from nutgraf.errors import NutgrafError
+from nutgraf.options import Keywords, Options
+from nutgraf.pipelines.parameters import Parameters
+from nutgraf.server import shapes
+from nutgraf.server.gate import Gate, Rules
+from nutgraf.server.scheduler import Scheduler
+from nutgraf.summarizer import Summarizer
+from nutgraf.views.page import app_page
+
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"model": shapes.Failure} for status in (400, 401, 403, 408, 413, 422, 429)
+}
+_PAGE_HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
+
+
+def create_app(summarizer: Summarizer, rules: Rules) -> FastAPI:
+    linker = summarizer.linker
+    scheduler = Scheduler(linker.threads)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        scheduler.close()
+
+    # FastAPI's own pages load their scripts from elsewhere.
+    app = FastAPI(
+        title="nutgraf",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses=_FAILURES,
+    )
+    app.add_middleware(Gate, rules=rules)
+    for kind in (NutgrafError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _failure)
+
+    async def answer(request: Request, characters: int, work: Callable[[int], object]) -> Response:
+        working = asyncio.create_task(scheduler.run(lambda n: to_json(work(n)), characters))
+        leaving = asyncio.ensure_future(request.receive())  # all that is left to come
+        done, _ = await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        leaving.cancel()
+        if working not in done:
+            working.cancel()
+            raise ClientDisconnect
+        return Response(working.result(), media_type="application/json")
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> HTMLResponse:
+        return HTMLResponse(app_page(), headers=_PAGE_HEADERS)
+
+    @app.get("/health")
+    async def health() -> dict[str, str | int]:
+        return {"status": "ok", "version": __version__, "running": scheduler.running}
+
+    @app.post("/v1/summarize", response_model=shapes.SummaryRecord)
+    async def summarize(body: shapes.SummarizeRequest, request: Request) -> Response:
+        options = Options(**body.model_dump(include=set(Keywords.__annotations__)))
+
+        def work(threads: int) -> object:
+            reading = summarizer.read(body.document, options, threads)
+            edges = {"edges": reading.source.annotation.edges} if body.edges else {}
+            return {"id": body.id, **reading.summarize().to_record(), **edges}
+
+        return await answer(request, len(body.document) * (options.beams or 1), work)
+
+    @app.post("/v1/link", response_model=shapes.LinkRecord)
+    async def link(body: shapes.LinkRequest, request: Request) -> Response:
+        def work(threads: int) -> object:
+            found = linker.link(
+                body.document, max_entity_words=body.max_entity_words, threads=threads
+            )
+            return {"id": body.id, **found.to_record()}
+
+        return await answer(request, len(body.document), work)
+
+    @app.post("/v1/check", response_model=shapes.CheckRecord)
+    async def check(body: shapes.CheckRequest, request: Request) -> Response:
+        def work(threads: int) -> object:
+            found = check_with(linker, body.document, body.summary, threads)
+            return {"id": body.id, **found.to_record()}
+
+        return await answer(request, len(body.document) + len(body.summary), work)
+
+    @app.post("/v1/extract", response_model=shapes.Extracted)
+    async def extract(
+        request: Request, suffix: Annotated[str, Query(pattern=r"^[A-Za-z0-9]{1,8}$")] = "txt"
+    ) -> Response:
+        """The text of the file that is the body. `suffix` is the ending of its name."""
+        data = await request.body()
+        return await answer(
+            request, len(data) // 50, lambda _: {"text": text_of(data, f"file.{suffix}").text}
+        )
+
+    @app.post("/", response_model=list[shapes.InferenceAnswer])
+    async def infer(body: shapes.InferenceRequest, request: Request) -> Response:
+        """The shape of Hugging Face's inference API."""
+        given = dict(body.parameters or {})
+        inner = given.pop("generate_parameters", None) or {}
+        parameters = Parameters.read(given).updated(inner)
+        texts = [body.inputs] if isinstance(body.inputs, str) else body.inputs
+        return await answer(
+            request,
+            sum(map(len, texts)),
+            lambda threads: [parameters.summarize(summarizer, text, threads) for text in texts],
+        )
+
+    return app
+
+
+async def _failure(request: Request, error: Exception) -> Response:
+    status, message, headers = 422, str(error), None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        message = f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
+        if isinstance(fault.get("input"), bytes):
+            message = "send the body with Content-Type: application/json"
+    return Response(to_json({"error": message}), status, headers, "application/json")

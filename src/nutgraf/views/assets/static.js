@@ -1,0 +1,1 @@
+showResult(byId("result"), JSON.parse(byId("data").textContent));

@@ -1,0 +1,43 @@
+"""A result as a spreadsheet's cells."""
+
+from collections.abc import Iterable
+
+from nutgraf.checking import Check
+from nutgraf.documents.document import clean
+from nutgraf.entities.annotation import Annotation
+from nutgraf.entities.entity import Entity
+from nutgraf.summary import Evidence, Summary, SummarySentence
+
+_HEAVIEST = 10
+
+
+def cells_of(result: Summary | Annotation | Check) -> dict[str, str]:
+    if isinstance(result, Annotation):
+        edges = (f"{first} – {second}" for first, _, second in result.triples)
+        return {"entities": _names(result.entities), "edges": "; ".join(edges)}
+    evidence = _evidence(result.sentences, result.annotation)
+    if isinstance(result, Check):
+        found = (f"{clean(own.text)} ({own.kind}: {own.reason})" for own in result.unsupported)
+        return {"unsupported": "\n".join(found), "evidence": evidence}
+    return {
+        "summary": result.text,
+        "evidence": evidence,
+        "entities": _names(result.entities[:_HEAVIEST]),
+    }
+
+
+def quoted(span: Evidence, annotation: Annotation) -> str:
+    first = dict(annotation.document.files).get(span.source or "", 0)
+    text = clean(annotation.document.text[first + span.start : first + span.end])
+    return f"{span.source}: {text}" if span.source else text
+
+
+def _evidence(sentences: Iterable[SummarySentence], annotation: Annotation | None) -> str:
+    spans = dict.fromkeys(span for sentence in sentences for span in sentence.evidence)
+    return "\n".join(quoted(span, annotation) for span in spans if annotation)
+
+
+def _names(entities: Iterable[Entity]) -> str:
+    return "; ".join(
+        e.name if e.title in (None, e.name) else f"{e.name} ({e.title})" for e in entities
+    )

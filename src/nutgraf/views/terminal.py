@@ -1,0 +1,32 @@
+"""`--explain`: a summary with its evidence, and the weights behind it."""
+
+import textwrap
+
+from nutgraf.summary import Summary
+from nutgraf.views.cells import quoted
+
+_HEAVIEST = 8
+_WIDTH, _BAR, _NAME = 96, 20, 30
+
+
+def explained(summary: Summary) -> str:
+    lines = []
+    for number, sentence in enumerate(summary.sentences, 1):
+        mark = " [from the source]" if sentence.extracted else ""
+        lines.append(_wrapped(f"{number}. ", sentence.text + mark))
+        if summary.annotation and not sentence.extracted:
+            lines += (_wrapped("   > ", quoted(e, summary.annotation)) for e in sentence.evidence)
+        lines.append("")
+    entities = summary.entities[:_HEAVIEST]
+    heaviest = max((entity.weight for entity in entities), default=0) or 1
+    for entity in entities:
+        bar = "█" * max(1, round(_BAR * entity.weight / heaviest))
+        page = f"Wikipedia: {entity.title}" if entity.title else ""
+        lines.append(
+            f"{entity.weight:4.2f} {bar:{_BAR}} {entity.name[:_NAME]:{_NAME}} {page}".rstrip()
+        )
+    return "\n".join(lines).rstrip()
+
+
+def _wrapped(opening: str, text: str) -> str:
+    return textwrap.fill(text, _WIDTH, initial_indent=opening, subsequent_indent=" " * len(opening))

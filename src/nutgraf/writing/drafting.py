@@ -1,0 +1,128 @@
+"""From a passage to sentences that the guard has passed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
+
+from nutgraf.decoding.guard import Guard
+from nutgraf.decoding.length import Budget, LengthLimit
+from nutgraf.decoding.search import Hypothesis
+from nutgraf.decoding.settings import SearchSettings
+from nutgraf.decoding.transcript import Transcript
+from nutgraf.documents.document import unshouted
+from nutgraf.documents.sentences import has_ending
+from nutgraf.grounding.support import Judge, evidence
+from nutgraf.writing.candidate import Candidate
+from nutgraf.writing.generator import Generator
+
+_OPENING_BEAMS, _OPENING_LENGTH = 4, 8
+_DIVERSE_DRAFTS, _DIVERSITY = 6, 1.0
+_MIN_TOKENS = 40
+_MIN_SHARE = 0.2  # of the passage's tokens, if that is less
+_TOKENS_FOR_A_SENTENCE = 60
+
+Draft = list[Candidate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    budget: Budget
+    fills: bool = False
+    """True if a draft may not end before it has the budget's number of sentences."""
+    is_diverse: bool = False
+    beams: int | None = None
+    min_tokens: int = _MIN_TOKENS
+    search: Mapping[str, Any] = field(default_factory=dict)
+    """What the caller set of `SearchSettings`."""
+
+
+@dataclass(frozen=True)
+class Drafts:
+    drafts: list[Draft]
+    """The likeliest first. There is at least one, which may be empty."""
+    dropped: int = 0
+
+    @property
+    def sentences(self) -> list[Candidate]:
+        return [sentence for draft in self.drafts for sentence in draft]
+
+
+def write_drafts(
+    generator: Generator, judge: Judge, passage: Sequence[int], brief: Brief
+) -> Drafts:
+    """`passage` lists sentences of the source."""
+    vocabulary = generator.backbone.vocabulary
+    lines = (unshouted(judge.source.document.sentence_text(index)) for index in passage)
+    text = " ".join(line if has_ending(line) else f"{line}." for line in lines)
+    settings = _settings(generator, len(vocabulary.tokens(text)), brief)
+    end = settings.end_token
+    transcript = Transcript(vocabulary, end)
+    constraints = (
+        Guard(transcript, judge, vocabulary, end_token=end),
+        LengthLimit(transcript, brief.budget, end_token=end, fills=brief.fills),
+    )
+    search = generator.generate(text, settings, constraints)
+    kept = search.finished if brief.is_diverse else search.finished[:1]
+    drafts = [_read(hypothesis, transcript, judge, passage[0]) for hypothesis in kept]
+    is_cut = len(drafts[0]) < len(transcript.sentences(kept[0].tokens))
+    return Drafts(drafts, search.gave_up + is_cut)
+
+
+def _settings(generator: Generator, source_tokens: int, brief: Brief) -> SearchSettings:
+    backbone = generator.backbone
+    own = replace(backbone.settings, **brief.search)
+    shortest = (
+        own.min_length if "min_length" in brief.search else min(own.min_length, brief.min_tokens)
+    )
+    # The budget holds a caller's max_length, and can end a sentence early to keep it.
+    longest = max(own.max_length, backbone.settings.max_length)
+    if brief.fills:
+        longest = max(longest, _TOKENS_FOR_A_SENTENCE * brief.budget.sentences)
+    return replace(
+        own,
+        beams=brief.beams or (_DIVERSE_DRAFTS if brief.is_diverse else 1),
+        diversity=_DIVERSITY * brief.is_diverse,
+        # Greedy alone opens with "The" too often, and then with a side issue.
+        opening_beams=1 if brief.beams else _OPENING_BEAMS,
+        opening_length=_OPENING_LENGTH,
+        min_length=min(shortest, int(_MIN_SHARE * source_tokens), brief.budget.tokens // 2),
+        max_length=min(longest, backbone.max_summary_tokens),
+        forces_end=True,
+        # Blocking n-grams garbles a name that comes twice. The guard rejects repeats instead.
+        no_repeat_ngram=brief.search.get("no_repeat_ngram", 0),
+    )
+
+
+def _read(hypothesis: Hypothesis, transcript: Transcript, judge: Judge, start: int) -> Draft:
+    tokens, scores = hypothesis.tokens, hypothesis.scores
+    positions = range(1, len(tokens))
+    spans = groupby(positions, lambda at: len(transcript.progress(tokens[: at + 1]).finished))
+    sentences = []
+    for text, (_, span) in zip(transcript.sentences(tokens), spans, strict=False):
+        own = list(span)
+        sentences.append((text, (scores[own[-1]] - scores[own[0] - 1]) / len(own)))
+    return judged_draft(sentences, judge, start)
+
+
+def judged_draft(sentences: Iterable[tuple[str, float]], judge: Judge, start: int = 0) -> Draft:
+    """From texts and their log-probabilities, up to the first that fails.
+
+    They are judged again, so that the promises do not rest on how the search came to stop.
+    """
+    draft: Draft = []
+    for text, log_prob in sentences:
+        support = judge(text, [sentence.alignment for sentence in draft])
+        if support.objection:
+            break
+        draft.append(
+            Candidate(
+                support.alignment,
+                text[0].upper() + text[1:] if text.split()[0].islower() else text,
+                tuple(evidence(support.alignment)),
+                order=(start, len(draft)),
+                follows=draft[-1] if draft else None,
+                log_prob=log_prob,
+            )
+        )
+    return draft

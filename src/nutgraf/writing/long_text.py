@@ -1,0 +1,134 @@
+"""A long text, or several texts: a passage from each section, and a merge of their drafts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from nutgraf.decoding.length import UNLIMITED
+from nutgraf.runtime.cores import map_on_cores
+from nutgraf.writing.candidate import Candidate
+from nutgraf.writing.desk import Desk
+from nutgraf.writing.drafting import Drafts
+from nutgraf.writing.gist import Gist
+from nutgraf.writing.importance import Importance
+from nutgraf.writing.manuscript import Manuscript
+from nutgraf.writing.sections import find_sections
+
+LONG_TOKENS = 2500
+
+_WORDS_FOR_A_DOUBLING = 30
+_WORDS_FOR_A_SECTION = 40
+_WORDS_FOR_A_SENTENCE = 18
+_FEWEST_SECTIONS, _MOST_SECTIONS = 3, 64
+_WINDOW = 320  # tokens
+_MIN_TOKENS = 60
+
+
+def write_long(desk: Desk, parts: Sequence[range]) -> None:
+    """`parts` are the sentences of each file."""
+    budget = desk.manuscript.left
+    words = _wanted_words(desk, len(parts))
+    if not desk.options.sentences:
+        desk.manuscript = Manuscript(desk.judge, replace(budget, words=min(words, budget.words)))
+    count = min(max(_FEWEST_SECTIONS, math.ceil(words / _WORDS_FOR_A_SECTION)), _MOST_SECTIONS)
+    sections = weigh_sections(desk, parts, count)
+    counted = [index for index, salience in desk.salience.items() if salience]
+
+    extracts = [desk.extracts(section) for section in sections]
+    extracts = _most_telling(desk, extracts, Gist.by_frequency(desk.source, counted, words), count)
+    if desk.options.extractive:
+        openings, others = extracts, [extract for own in extracts for extract in own]
+    else:
+        passages = _passages(
+            desk, extracts, Gist.by_frequency(desk.source, counted, count * _WINDOW)
+        )
+        drafts = _draft_all(desk, passages)
+        desk.dropped = sum(own.dropped for own in drafts)
+        openings = [
+            [draft[0] for draft in own.drafts if draft] or stand_ins
+            for own, stand_ins in zip(drafts, extracts, strict=True)
+        ]
+        others = [sentence for own in drafts for sentence in own.sentences]
+    _merge(desk, openings, others, Gist.by_frequency(desk.source, counted, words))
+    desk.stand_in(desk.salience, desk.options.sentences or 1)
+
+
+def weigh_sections(desk: Desk, parts: Sequence[range], count: int) -> list[range]:
+    """Cuts the parts into about `count` sections, and weighs each sentence within its own."""
+    total = sum(desk.lengths)
+    sections = []
+    for part in parts:
+        tokens = sum(desk.lengths[part.start : part.stop])
+        own = max(1, min(round(count * tokens / total), tokens // _WINDOW))
+        sections += find_sections(desk.source, part, own)
+    for section in sections:
+        desk.salience |= Importance(desk.source, section).sentences
+    return sections
+
+
+def _wanted_words(desk: Desk, files: int) -> int:
+    """A limit on the length is taken as the length to aim for."""
+    options, tokens = desk.options, sum(desk.lengths)
+    if options.max_words or options.sentences:
+        by_sentences = (options.sentences or UNLIMITED) * _WORDS_FOR_A_SENTENCE
+        return min(options.max_words or UNLIMITED, by_sentences)
+    doublings = max(math.log2(tokens / LONG_TOKENS), math.log2(files) - 1, 0)
+    return round(_WORDS_FOR_A_DOUBLING * (2.5 + doublings))
+
+
+def _most_telling(
+    desk: Desk, extracts: list[list[Candidate]], gist: Gist, count: int
+) -> list[list[Candidate]]:
+    """Of more files than the summary has room for, those whose best sentences tell the most."""
+    if len(extracts) <= count:
+        return extracts
+    leads = {own[0]: own for own in extracts}
+    chosen = []
+    for lead, _ in zip(gist.best_first(list(leads), desk.salience_of), range(count), strict=False):
+        gist.add(lead)
+        chosen.append(leads[lead])
+    return sorted(chosen, key=lambda own: own[0].order)
+
+
+def _passages(desk: Desk, extracts: list[list[Candidate]], gist: Gist) -> list[list[int]]:
+    """A section's most salient sentence, and those that add the most to the other passages."""
+    passages = []
+    for own in extracts:
+        ranked, tokens = [], 0
+        for extract in chain(own[:1], gist.best_first(own[1:], desk.salience_of)):
+            gist.add(extract)
+            ranked.append(extract.evidence[0])
+            tokens += desk.lengths[ranked[-1]]
+            if tokens >= _WINDOW:
+                break
+        passages.append(desk.passage(ranked))
+    return passages
+
+
+def _draft_all(desk: Desk, passages: list[list[int]]) -> list[Drafts]:
+    budget = replace(desk.manuscript.left, sentences=UNLIMITED)
+    brief = replace(desk.brief, budget=budget, fills=False, min_tokens=_MIN_TOKENS)
+    drafts = map_on_cores(
+        lambda passage, threads: desk.draft(passage, brief, threads),
+        passages,
+        cores=desk.generator.threads,
+        in_parallel=desk.generator.backbone.runs_in_parallel,
+    )
+    return list(drafts)
+
+
+def _merge(
+    desk: Desk, openings: list[list[Candidate]], others: list[Candidate], gist: Gist
+) -> None:
+    """An opening for each section first, so that no subject is left out for a second helping."""
+    manuscript = desk.manuscript
+    section_of = {opening: number for number, own in enumerate(openings) for opening in own}
+    opened = set()
+    for opening in gist.best_first(list(section_of), desk.salience_of):
+        if section_of[opening] not in opened and manuscript.offer_if_new(opening):
+            opened.add(section_of[opening])
+            gist.add(opening)
+    for sentence in gist.best_first(others, desk.salience_of):
+        if manuscript.offer_if_new(sentence):
+            gist.add(sentence)
