@@ -44,11 +44,11 @@ class Peer:
             "no_repeat_ngram_size": settings["no_repeat_ngram_size"],
         }
 
-    def summarize_many(self, texts: Sequence[str]) -> list[str]:
+    def summarize_many(self, texts: Sequence[str], **changes: int) -> list[str]:
         sources = [encoding.tokens for encoding in self.tokenizer.encode_batch(list(texts))]
         # The prefix is the checkpoint's forced_bos_token_id.
         results = self.translator.translate_batch(
-            sources, target_prefix=[["<s>"]] * len(sources), **self.options
+            sources, target_prefix=[["<s>"]] * len(sources), **self.options | changes
         )
         return [
             self.tokenizer.decode([self.tokenizer.token_to_id(t) for t in r.hypotheses[0]]).strip()

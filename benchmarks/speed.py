@@ -55,7 +55,12 @@ def main() -> None:
     texts = [row["document"] for row in read_set(args.data, "cnn/test")]
     np.random.default_rng(0).shuffle(texts)
     summarizer = nutgraf.Summarizer.load()
-    ours = {"nutgraf": lambda block: list(summarizer.summarize_many(block))}
+    ours = {
+        "nutgraf": lambda block: list(summarizer.summarize_many(block)),
+        "nutgraf --effort best": lambda block: list(
+            summarizer.summarize_many(block, effort="best")
+        ),
+    }
 
     if args.single:
         peers = {PEER: Peer(args.work), GREEDY: Peer(args.work, greedy=True)}

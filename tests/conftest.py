@@ -1,11 +1,23 @@
 import io
 import os
 import sys
+import threading
+from contextlib import ExitStack
 
+import httpx2
 import pytest
 import torch
 import transformers
-from helpers import ARTICLE, HARD, PAIRS, HashEncoder, ListTagger, list_linker
+from helpers import (
+    ARTICLE,
+    HARD,
+    PAIRS,
+    HashEncoder,
+    ListTagger,
+    ScriptedBackbone,
+    assert_promises,
+    list_linker,
+)
 from hypothesis import settings
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
@@ -13,6 +25,8 @@ from nutgraf import Summarizer
 from nutgraf.cli.main import main
 from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.server.gate import Rules
+from nutgraf.server.serving import listen, server_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -153,3 +167,35 @@ def tiny_t5(tmp_path_factory):
     )
     transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def writes(tiny):
+    def summarize(*scripts, text=ARTICLE, **options):
+        summarizer = Summarizer(ScriptedBackbone(tiny, *scripts), list_linker())
+        summary = summarizer.summarize(text, **options)
+        if options.get("guard", True):
+            assert_promises(summary, text, options.get("max_words"))
+        return summary
+
+    return summarize
+
+
+@pytest.fixture
+def serve():
+    """Starts a server on loopback, in this process. Returns a client for it, and the server."""
+    with ExitStack() as stack:
+
+        def start(summarizer, **rules):
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            server = server_for(summarizer, Rules(**rules))
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            return stack.enter_context(
+                httpx2.Client(base_url=address, timeout=30, trust_env=False)
+            ), server
+
+        yield start

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
@@ -17,6 +18,9 @@ from nutgraf.kb.knowledge_base import KnowledgeBase
 
 ARTICLE_PATH = Path(__file__).parents[1] / "examples" / "article.txt"
 ARTICLE = ARTICLE_PATH.read_text(encoding="utf-8")
+FLOOD = "Seawater flooded 63 homes and closed the fish market for five weeks."
+FEES = "Fishing crews oppose the higher fees."
+TAXES = "Property taxes will not go up."
 HARD = {
     case["id"]: case
     for case in map(
@@ -90,7 +94,7 @@ class ScriptedBackbone:
     max_summary_tokens = 512
 
     def __init__(self, real, *scripts, window=1024):
-        self.vocabulary, self.settings = real.vocabulary, real.settings
+        self.vocabulary, self.settings = real.vocabulary, replace(real.settings, max_length=99)
         self.max_source_tokens = window
         self.scripts = [[2, *self.vocabulary.source(text, limit=512)] for text in scripts]
         self.read = []

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nutgraf import InputError
-from nutgraf.documents.document import MAX_CHARACTERS, Document
+from nutgraf.documents.document import Document
 from nutgraf.documents.files import read_text
+from nutgraf.documents.limits import MAX_CHARACTERS
 from nutgraf.documents.sentences import split_sentences
 from nutgraf.entities.quantities import find_numeric_mentions, find_quantities
 

@@ -30,6 +30,7 @@ HEADS = {
     "topic-rnn-soft": [
         TOPIC | {"encoder": "rnn", "attention": "soft", "gate": False, "vectors": "trained"}
     ],
+    "topic-salient": [TOPIC | {"salience_prior": True, "name_bias": True}],
     "topic-plain": [TOPIC | {"encoder": "none"}],
     "graph": [GRAPH],
     "graph-variants": [

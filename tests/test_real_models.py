@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -14,6 +15,8 @@ from nutgraf.documents.document import Document
 from nutgraf.entities.entity import Entity
 from nutgraf.entities.vectors import EntityVectors
 from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+from nutgraf.model.head import SteeredDecoder
+from nutgraf.model.shipped_heads import TOPIC_GRAPH
 
 pytestmark = pytest.mark.real_model
 
@@ -120,3 +123,39 @@ def test_t5_with_the_guard():
     assert_promises(summary, ARTICLE)
     assert not any(sentence.extracted for sentence in summary.sentences)
     assert summarizer.backbone.vocabulary.source("a </s> b", limit=99).count(1) == 1
+
+
+def test_the_exported_head_is_the_trained_one(real):
+    (exported,), (trained,) = real.heads, Summarizer.load(TOPIC_GRAPH.parent, device="cpu").heads
+    decoder = real.backbone.encode(real.backbone.vocabulary.source(ARTICLE, limit=99), threads=1)
+    for text in ("It rained.", "Paris won.", f"{ARTICLE} Obama met Merkel in Paris. " * 3):
+        annotation, results = real.linker.link(text), []
+        for heads in ([], [exported], [trained]):
+            steered = SteeredDecoder(decoder, [head.prepare(decoder, annotation) for head in heads])
+            steered.keep([0], 0)
+            states, logits = steered.step(np.array([[2, 0]]))
+            results.append(steered.log_probs(states[:, -1], logits[:, -1]))
+        plain, ours, theirs = results
+        assert np.abs(ours - theirs).mean() <= 0.5 * np.abs(ours - plain).mean() + 1e-5
+        assert exported.gates(annotation) == pytest.approx(trained.gates(annotation), abs=1e-3)
+    assert np.abs(ours - plain).mean() > 0.01
+
+
+def test_names_have_gates(real):
+    entities = {e.name: e for e in real.summarize(ARTICLE, extractive=True).entities}
+    assert 0 < entities["Ines Duarte"].mentions[0].gate < 1
+    assert entities["$14.2 million"].mentions[0].gate is None
+
+
+def test_the_graph_head_can_be_turned_on():
+    summary = Summarizer.load(heads=["dsgsum"], device="cpu").summarize(ARTICLE)
+    assert_promises(summary, ARTICLE)
+    assert "wall" in summary.text
+
+
+@pytest.mark.parametrize("options", [{"effort": "best"}, {"focus": ["Voss", "the ferry"]}])
+def test_other_ways_to_write(real, options):
+    summary = real.summarize(ARTICLE, max_words=50, **options)
+    assert_promises(summary, ARTICLE, 50)
+    assert not any(sentence.extracted for sentence in summary.sentences)
+    assert all(name in summary.text for name in options.get("focus", ["wall"]))

@@ -5,27 +5,18 @@ import sys
 from dataclasses import replace
 
 import pytest
-from helpers import ARTICLE, HARD, ScriptedBackbone, assert_promises, list_linker
+from helpers import (
+    ARTICLE,
+    FEES,
+    FLOOD,
+    HARD,
+    TAXES,
+    assert_promises,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nutgraf import InputError, Summarizer
-
-FLOOD = "Seawater flooded 63 homes and closed the fish market for five weeks."
-FEES = "Fishing crews oppose the higher fees."
-TAXES = "Property taxes will not go up."
-
-
-@pytest.fixture
-def writes(tiny):
-    def summarize(*scripts, text=ARTICLE, **options):
-        summarizer = Summarizer(ScriptedBackbone(tiny, *scripts), list_linker())
-        summary = summarizer.summarize(text, **options)
-        if options.get("guard", True):
-            assert_promises(summary, text, options.get("max_words"))
-        return summary
-
-    return summarize
+from nutgraf import InputError
 
 
 @pytest.mark.parametrize("beams", [1, 3])
@@ -99,17 +90,6 @@ def test_the_error_names_a_length_that_works(writes):
 @pytest.mark.parametrize("case", ["a1", "a2", "a3", "a5", "a6"])
 def test_a_short_text_comes_back_as_it_is(writes, case):
     assert writes(FEES, text=HARD[case]["document"]).text == HARD[case]["document"]
-
-
-def test_the_end_of_a_long_text_reaches_the_summary(tiny):
-    filler = " ".join(f"Item x{number} was there." for number in range(400))
-    backbone = ScriptedBackbone(
-        tiny, "Ines Duarte said the vote passed by seven to two.", window=512
-    )
-    summary = Summarizer(backbone, list_linker()).summarize(f"{filler}\n\n{ARTICLE}")
-    assert "Mayor Ines Duarte said the vote" in backbone.read[-1]
-    assert 1 < len(backbone.read) < 5
-    assert summary.sentences[0].evidence[0].start > len(filler)
 
 
 @given(

@@ -11,8 +11,8 @@ from nutgraf.errors import InputError
 _SAMPLES, _SAMPLE_CHARACTERS = 8, 2000
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_SHARE = 0.2  # of function words; prose has twice that, and other languages half
-_FEWEST_LETTERS = 80
-_LEAST_CONFIDENCE = 0.9
+_FEWEST_LETTERS = 50
+_LEAST_CHANCE = 1e-4
 _NO_LANGUAGE = "zxx"
 
 
@@ -33,9 +33,9 @@ def _other_language(text: str) -> str | None:
         return None
     common = " ".join(word.lower() for word in words if not word.istitle())
     if len(common.encode()) >= _FEWEST_LETTERS:
-        language, confidence = _identifier().classify(common)
-        if language not in ("en", _NO_LANGUAGE) and confidence >= _LEAST_CONFIDENCE:
-            return str(language)
+        ranked = _identifier().rank(common)
+        if dict(ranked)["en"] < _LEAST_CHANCE and ranked[0][0] != _NO_LANGUAGE:
+            return str(ranked[0][0])
     return None
 
 

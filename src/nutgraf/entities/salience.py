@@ -79,7 +79,9 @@ def _typicality(pages: Sequence[int | None], counts: np.ndarray, kb: KnowledgeBa
 
 
 def _placing(document: Document, entity: Entity) -> list[float]:
-    mentions, total = entity.mentions, len(document.sentences)
+    # The agency in a dateline is not what the story opens with.
+    told = [m for m in entity.mentions if m.start >= document.sentences[0].start]
+    mentions, total = told or entity.mentions, len(document.sentences)
     places = [document.sentence_at(mention.start) for mention in mentions]
     opening = sum(
         mention.start - document.sentences[place].start < 5
@@ -87,6 +89,7 @@ def _placing(document: Document, entity: Entity) -> list[float]:
     )
     return [
         math.log(min(total, _LONGEST_NEWS)) - 3,
+        not told,
         places[0] == 0,
         earliness(places[0]),
         places[0] / total,

@@ -29,10 +29,11 @@ _OF_STYLE = {
 # These need only the words. The other checks need to know where the sentence came from.
 _OF_WORDS = {"new claim", "new name", "new number"}
 _TRACED_SHARE = 0.75  # of a sentence's content, from two sentences of the source
-_AMOUNTS = words("first second half twice double hour day week month decade century")
+_AMOUNTS = words("first second half twice double hour day week month season decade century")
 _PERIODS = words("minute hour day week month year decade century time")
 _PEOPLES_ENDING = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ia|is?|[aesy])$")
 _ABSENT = "not in the source"
+_UNIT_REACH = 4  # terms, as in "two or three weeks"
 _RARE = 10**6
 
 Finding = tuple[range, str, str]
@@ -67,7 +68,7 @@ class Examiner:
         ]
         is_traced = _is_traced(alignment)
         others += [
-            (position, "claim", reason)
+            (_marked(terms, position, reason), "claim", reason)
             for position, reason in (self._judge.objections(alignment, earlier) if terms else ())
             if reason in _OF_WORDS or (is_traced and reason not in _OF_STYLE)
         ]
@@ -81,12 +82,6 @@ class Examiner:
 
     def _faults_of_name(self, terms: Sequence[Term], run: range) -> Iterator[Finding]:
         is_new = [self._is_new_name(terms[position]) for position in run]
-        if (
-            len(run) > 1
-            and not is_new[-2]
-            and self._only_describes(*terms[run.stop - 2 : run.stop])
-        ):
-            is_new[-1] = False
         for _, group in groupby(zip(run, is_new, strict=True), lambda pair: pair[1]):
             if positions := [position for position, own in group if own]:
                 yield range(positions[0], positions[-1] + 1), "name", _ABSENT
@@ -103,12 +98,6 @@ class Examiner:
         is_known = term.key in self._source.sentences_with or _root(term) in self._roots
         return not (is_word or is_known or term.lower in TITLES)
 
-    def _only_describes(self, name: Term, word: Term) -> bool:
-        """The "Ocean" of "Atlantic Ocean", where the source has "the Atlantic"."""
-        stands_alone = "" in self._neighbours[0].get(name.key, ())
-        is_common = word.lower in self._source.english
-        return stands_alone and is_common and not self._source.is_personal_name(name.spelling)
-
     def _is_new_amount(self, terms: Sequence[Term], position: int) -> bool:
         """A "week" that the source lacks, or "three weeks" where it has three of something else."""
         term, source = terms[position], self._source
@@ -120,8 +109,11 @@ class Examiner:
         if not (is_count and unit and unit[0].lower.removesuffix("s") in _PERIODS):
             return False
         is_age = any(other.lower == "old" for other in terms[position + 2 : position + 3])
-        sentences = set(source.sentences_with.get(term.key, ()))
-        return not is_age and sentences.isdisjoint(source.sentences_with.get(unit[0].key, ()))
+        return not is_age and not any(
+            ours.key == term.key and unit[0].key in (t.key for t in own[n + 1 : n + _UNIT_REACH])
+            for own in map(source.sentence_terms, source.sentences_with.get(term.key, ()))
+            for n, ours in enumerate(own)
+        )
 
     def _clash(self, left: Term, right: Term) -> bool:
         """The source has each only in a longer name, or has one in another person's."""
@@ -156,6 +148,12 @@ class Examiner:
                     after.setdefault(left, set()).add(right)
                     before.setdefault(right, set()).add(left)
         return after, before
+
+
+def _marked(terms: Sequence[Term], position: int, reason: str) -> int:
+    """For a misplaced number, the search goes back to the word before it."""
+    is_before_number = position + 1 < len(terms) and terms[position + 1].kind is Kind.NUMBER
+    return position + (reason == "misplaced number" and is_before_number)
 
 
 def _is_traced(alignment: Alignment) -> bool:

@@ -9,6 +9,7 @@ from heapq import nlargest
 
 from nutgraf.entities.entity import NAME_TYPES, NUMERIC_TYPES, Entity
 from nutgraf.errors import InputError
+from nutgraf.grounding.aliases import ALIASES
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import Kind, Term, read_terms
 from nutgraf.kb.keys import alias_key
@@ -103,7 +104,8 @@ class TargetFinder:
         for form in {_keys(name), _keys(name.lower())} - {()}:
             for index in source.sentences_with.get(form[0], ()):
                 for terms in _runs(source.sentence_terms(index), form):
-                    if not strictly or name.islower() or _is_written_as(name, terms):
+                    is_name = any(term.kind in (Kind.NAME, Kind.NUMBER) for term in terms)
+                    if _has_spelling(name, terms) and (is_name or name.islower() or not strictly):
                         yield terms
 
     def _scattered(self, phrase: str) -> Target | None:
@@ -144,10 +146,12 @@ def _keys(text: str) -> Keys:
     return tuple(term.key for term in _terms(text))
 
 
-def _is_written_as(name: str, terms: Sequence[Term]) -> bool:
-    """With a capital, and not just with the same stem: "Marks" is not "Mark"."""
-    return any(term.kind in (Kind.NAME, Kind.NUMBER) for term in terms) and all(
-        ours.lower == theirs.lower or " " in ours.key
+def _has_spelling(name: str, terms: Sequence[Term]) -> bool:
+    """A word is found by its stem, but "Duart" is not "Duarte". A plural or an acronym will do."""
+    return all(
+        theirs.kind is not Kind.NAME
+        or ours.lower.removesuffix("s") == theirs.lower.removesuffix("s")
+        or tuple(theirs.spelling.split()) in ALIASES
         for ours, theirs in zip(_terms(name), terms, strict=False)
     )
 

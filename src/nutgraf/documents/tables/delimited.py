@@ -17,7 +17,7 @@ from nutgraf.documents.tables.row import Record
 from nutgraf.errors import InputError
 
 _SEPARATORS = ",;\t|"
-_FORMULA = re.compile(r"[\t\r]|\s*[=+@-](?![\d.,]*$)")  # a signed number is none
+_FORMULA = re.compile(r"[\t\r]|\s*(?:[=@]|[+-](?![\d.,]*\Z))")  # a signed number is none
 
 
 def read(path: Path, column: str) -> Iterator[Record | InputError]:

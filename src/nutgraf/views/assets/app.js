@@ -82,6 +82,7 @@ tabs.forEach((tab, n) => filled(tab, {
 }, []));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  byId("document").scrollTop = 0;
   if (isChecking) check(byId("document").value, byId("summary").value);
   else summarize(byId("document").value);
 });

@@ -34,3 +34,9 @@ const pressing = (action) => ({
 const KINDS = { PERSON: "person", ORGANIZATION: "group", LOCATION: "place" };
 const NUMERIC = ["NUMBER", "MONEY", "PERCENT", "DATE"];
 const kindOf = (entity) => KINDS[entity.type] ?? (NUMERIC.includes(entity.type) ? "figure" : "thing");
+
+// Their positions. Numbers and dates are no topics.
+const heaviest = (entities, count) => [...entities.keys()]
+  .filter((n) => kindOf(entities[n]) !== "figure")
+  .sort((a, b) => entities[b].weight - entities[a].weight)
+  .slice(0, count);

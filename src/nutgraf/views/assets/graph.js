@@ -4,7 +4,7 @@ const GRAPH_NODES = 12;
 const ROW = 36;
 
 function graphOf(entities, edges, actions) {
-  const shown = entities.map((_, n) => n).filter((n) => kindOf(entities[n]) !== "figure").slice(0, GRAPH_NODES);
+  const shown = heaviest(entities, GRAPH_NODES);
   const joins = edges.filter((pair) => pair.every((n) => shown.includes(n)));
   if (shown.length < 2) return null;
   const ring = neighboursTogether(shown, joins);
@@ -42,7 +42,7 @@ function drawGraph(entities, ring, joins, width, actions) {
   const rows = Math.ceil(ring.length / 2);
   const [height, middle] = [rows * ROW, width / 2];
   const reach = Math.max(48, middle - 170);
-  const heaviest = Math.max(...ring.map((n) => entities[n].weight)) || 1;
+  const most = Math.max(...ring.map((n) => entities[n].weight)) || 1;
   const places = new Map(ring.map((n, at) => {
     const side = at < rows ? 1 : -1;
     const y = ((at < rows ? at : 2 * rows - 1 - at) + 0.5) * ROW;
@@ -61,7 +61,7 @@ function drawGraph(entities, ring, joins, width, actions) {
     const label = letters.length > room ? `${letters.slice(0, room - 1).join("").trim()}…` : name;
     return shape("g", { ...actions(n, "graph"), class: kindOf(entities[n]) },
       shape("title", {}, name),
-      shape("circle", { cx: x, cy: y, r: 3 + 7 * Math.sqrt(weight / heaviest) }),
+      shape("circle", { cx: x, cy: y, r: 3 + 7 * Math.sqrt(weight / most) }),
       shape("text", { x: x + side * 15, y, "text-anchor": side > 0 ? "start" : "end" }, label));
   });
   return shape("svg", { width, height, role: "group", "aria-label": "Entity graph" }, lines, nodes);

@@ -52,7 +52,7 @@ function showResult(root, data, { refocus, focus } = {}) {
     element("div", { class: "findings" },
       card("Summary", unfocus || "Point at a sentence to see its evidence.",
         element("p", { class: "summary" }, sentences), quote, data.unsupported && verdictOf(data.unsupported)),
-      entities.length && card("Topics", hint, topicsOf(entities, actions)),
+      heaviest(entities, 1).length && card("Topics", hint, topicsOf(entities, actions)),
       graph && card("Graph", "Joined if they share a sentence or a Wikipedia link.", graph)),
     card("Source", entities.length && legend(), source)));
 }
@@ -74,7 +74,7 @@ function wikipediaLink({ title }, label) {
 }
 
 function topicsOf(entities, actions) {
-  const top = entities.map((_, n) => n).sort((a, b) => entities[b].weight - entities[a].weight).slice(0, TOPICS);
+  const top = heaviest(entities, TOPICS);
   return element("ol", { class: "topics" }, top.map((n) => {
     const entity = entities[n];
     const bar = element("span", { class: "bar" });
@@ -140,6 +140,6 @@ function verdictOf(unsupported) {
   if (!unsupported.length) {
     return element("p", { class: "verdict" }, "Nothing unsupported was found. The check compares words, and can miss a false claim.");
   }
-  return element("ul", { class: "unsupported" }, unsupported.map(({ text, kind, reason }) =>
-    element("li", {}, element("mark", {}, text), ` ${kind}: ${reason}`)));
+  return element("ul", { class: "unsupported" }, unsupported.map(({ text, reason }) =>
+    element("li", {}, element("mark", {}, text), ` – ${reason}`)));
 }

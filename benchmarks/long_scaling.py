@@ -1,0 +1,55 @@
+"""Time and memory up to 100,000 words, and whether a story is found after other matter."""
+
+import resource
+import time
+
+import numpy as np
+from corpus import read_set
+from systems import parser, summarizer
+
+OTHER_WORDS = 5000
+STORIES = 10
+
+
+def first_words(texts: list[str], count: int) -> str:
+    ends = np.cumsum([len(text.split()) for text in texts])
+    return "\n\n".join(texts[: ends.searchsorted(count) + 1])
+
+
+def seconds(texts: list[str]) -> float:
+    start = time.perf_counter()
+    for text in texts:
+        summarizer().summarize(text)
+    return (time.perf_counter() - start) / len(texts)
+
+
+def main() -> None:
+    args = parser(__doc__).parse_args()
+    news = [row["document"] for row in read_set(args.data, "cnn/test")]
+    long = list(dict.fromkeys(row["document"] for row in read_set(args.data, "long/documents")))
+    pieces = [line for text in long for line in text.split("\n")]
+    small, large = ("\n".join(first_words(pieces, n).split("\n\n")) for n in (10_000, 100_000))
+    seconds([news[0], small])
+    turns = [[seconds(news[8 * n : 8 * n + 8]), seconds([small]), seconds([large])] for n in (1, 2)]
+    article, ten, hundred = np.mean(turns, axis=0)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"One article: {article:.2f} s. 10,000 words: {ten:.1f} s. 100,000: {hundred:.1f} s.")
+    print(f"{hundred / article:.0f}x an article, {hundred / ten:.1f}x 10,000 words, {peak:.2f} GB")
+
+    matters = {
+        "abstracts": [row["document"] for row in read_set(args.data, "scitldr/test")],
+        "short news items": [row["summary"] for row in read_set(args.data, "xsum/test")],
+        "one long text": [line for text in long[3:] for line in text.split("\n") if line.strip()],
+    }
+    stories = [text for text in news if 500 < len(text.split()) < 1000][:STORIES]
+    for name, texts in matters.items():
+        reached = 0
+        for number, story in enumerate(stories):
+            before = first_words(texts[number * len(texts) // (2 * STORIES) :], OTHER_WORDS)
+            summary = summarizer().summarize(f"{before}\n\n{story}")
+            reached += any(e.start > len(before) for s in summary.sentences for e in s.evidence)
+        print(f"After {name}: {reached} of {len(stories)} stories reach the summary")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+import json
+import random
+
+import pytest
+from helpers import (
+    ARTICLE,
+    FEES,
+    FLOOD,
+    HARD,
+    TAXES,
+    ScriptedBackbone,
+    assert_promises,
+    judge_of,
+    list_linker,
+)
+
+from nutgraf import InputError, Summarizer
+from nutgraf.writing.sections import find_sections
+
+LEAD = "Kestrel Bay will rebuild its harbour wall."
+
+
+def other_matter(sentences, seed=0):
+    pick = random.Random(seed).choice
+    words = sorted(
+        {
+            w
+            for case in HARD.values()
+            for w in case["document"].split()
+            if w.isalpha() and w.islower()
+        }
+    )
+    lines = (
+        f"The {pick(words)} of the {pick(words)} is in a {pick(words)} {pick(words)}."
+        for _ in range(sentences)
+    )
+    return " ".join(lines)
+
+
+@pytest.mark.parametrize("after", [0, 150])
+def test_a_story_among_other_matter_gets_a_section(after):
+    source = judge_of(f"{other_matter(150)}\n\n{ARTICLE}\n\n{other_matter(after, 1)}").source
+    sections = find_sections(source, range(len(source.places)), 3)
+    assert [index for section in sections for index in section] == list(range(len(source.places)))
+    assert any(abs(section.start - 150) <= 3 for section in sections)
+
+
+def test_a_late_story_reaches_the_summary_once(tiny):
+    before = other_matter(500)
+    backbone = ScriptedBackbone(tiny, f"{LEAD} {FLOOD}", window=512)
+    text = f"{before}\n\n{ARTICLE}"
+    summary = Summarizer(backbone, list_linker()).summarize(text)
+    assert_promises(summary, text)
+    assert any(ARTICLE[:40] in passage for passage in backbone.read)
+    assert summary.text.count(LEAD) == 1
+    assert summary.sentences[0].evidence[0].start > len(before)
+
+
+def test_the_length_grows_slowly_and_a_limit_is_filled(tiny_summarizer):
+    def words(sentences, **options):
+        summary = tiny_summarizer.summarize(other_matter(sentences), extractive=True, **options)
+        starts = [sentence.evidence[0].start for sentence in summary.sentences]
+        assert starts == sorted(set(starts))
+        return len(summary.text.split())
+
+    assert 1.3 * words(200) < words(1600) < 3 * words(200)
+    assert 280 < words(400, max_words=300) <= 300
+
+
+def test_together(command, tiny_folder, tmp_path):
+    texts = {
+        "a.txt": f"{FEES} {TAXES}",
+        "b.txt": ARTICLE,
+        "c.txt": "Ana Lund opened a shop in Oslo.",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    code, out, _ = command("summarize", *texts, "--together", "--json", "--model", tiny_folder)
+    record = json.loads(out)
+    cited = [(s, span) for s in record["sentences"] for span in s["evidence"]]
+    assert code == 0
+    assert {span["source"] for _, span in cited} == set(texts)
+    assert all(texts[e["source"]][e["start"] : e["end"]] == s["text"] for s, e in cited)
+    oslo = next(e for e in record["entities"] if e["name"] == "Oslo")["mentions"][0]
+    assert texts[oslo["source"]][oslo["start"] : oslo["end"]] == "Oslo"
+
+
+def test_a_bad_text_among_several_is_named(tiny_summarizer):
+    with pytest.raises(InputError, match="second: the text is empty"):
+        tiny_summarizer.summarize_together({"first": ARTICLE, "second": ""})

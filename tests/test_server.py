@@ -1,0 +1,185 @@
+import json
+import logging
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import ARTICLE, FEES, FLOOD, ScriptedBackbone, list_linker
+from huggingface_hub import InferenceClient
+
+from nutgraf import InputError, Summarizer
+from nutgraf.entities.linker import Linker
+from nutgraf.runtime.supervision import granted
+from nutgraf.server.gate import Rules
+
+
+@pytest.fixture
+def scripted(tiny):
+    return Summarizer(ScriptedBackbone(tiny, f"{FLOOD} {FEES}"), list_linker())
+
+
+class Held(Linker):
+    """Holds a text that begins with "Wait" until it is let go, asking for cores as a model does."""
+
+    def __init__(self):
+        super().__init__(list_linker().tagger, list_linker().kb, threads=2)
+        self.let_go = threading.Event()
+
+    def link(self, text, **options):
+        while getattr(text, "text", text).startswith("Wait") and not self.let_go.wait(0.005):
+            granted()
+        return super().link(text, **options)
+
+
+@pytest.fixture
+def held(tiny):
+    summarizer = Summarizer(tiny, Held())
+    with ThreadPoolExecutor(8) as pool:
+        yield summarizer, pool
+        summarizer.linker.let_go.set()
+
+
+def until_running(client, count):
+    deadline = time.monotonic() + 20
+    while client.get("/health").json()["running"] != count:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_the_records_are_those_of_python(serve, scripted):
+    client, _ = serve(scripted)
+    answer = client.post("/v1/summarize", json={"document": ARTICLE, "sentences": 1, "id": "x"})
+    assert answer.json() == {"id": "x", **scripted.summarize(ARTICLE, sentences=1).to_record()}
+    answer = client.post("/v1/link", json={"document": ARTICLE})
+    assert answer.json() == {"id": 1, **scripted.linker.link(ARTICLE).to_record()}
+    answer = client.post(
+        "/v1/check", json={"document": ARTICLE, "summary": "Seawater flooded 9 homes."}
+    )
+    assert [own["text"] for own in answer.json()["unsupported"]] == ["9"]
+
+
+def test_hugging_faces_own_client(serve, scripted):
+    client, _ = serve(scripted, token="open sesame")
+    theirs = InferenceClient(str(client.base_url), token="open sesame")
+    answer = theirs.summarization(
+        ARTICLE, truncation="longest_first", generate_parameters={"sentences": 1}
+    )
+    assert answer.summary_text == FLOOD
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"document": ""}, "empty"),
+        ({"document": ARTICLE, "model": "x/y"}, "model"),
+        ({"document": ARTICLE, "max_words": float("nan")}, "max_words"),
+        ({"document": ARTICLE, "focus": ["Zed \ud83d"]}, ""),
+    ],
+)
+def test_a_bad_request_is_told_why(serve, scripted, body, cause):
+    headers = {"Content-Type": "application/json"}
+    answer = serve(scripted)[0].post("/v1/summarize", content=json.dumps(body), headers=headers)
+    assert answer.status_code == 422
+    assert cause in answer.json()["error"]
+
+
+def test_foreign_hosts_and_origins_are_refused(serve, scripted):
+    client, _ = serve(scripted, allowed_hosts=["news.example"])
+    own = str(client.base_url).rstrip("/")
+    for status, cases in {
+        200: [
+            {"Origin": own},
+            {"Host": "localhost:1"},
+            {"Host": "NEWS.example:80"},
+            {"Host": "[::1]"},
+        ],
+        403: [
+            {"Host": "other.example"},
+            {"Host": "192.0.2.1"},
+            {"Host": "other.example@localhost"},
+            {"Origin": "http://other.example"},
+            {"Origin": "http://127.0.0.1:1"},
+            {"Origin": "null"},
+        ],
+    }.items():
+        assert [client.get("/", headers=case).status_code for case in cases] == [status] * len(
+            cases
+        )
+
+
+def test_any_other_address_needs_a_token(serve, scripted):
+    with pytest.raises(InputError, match="NUTGRAF_TOKEN"):
+        Rules(host="0.0.0.0")
+    client, _ = serve(scripted, token="open sesame")
+    assert [client.get(path).status_code for path in ("/health", "/", "/openapi.json")] == [
+        200,
+        401,
+        401,
+    ]
+    assert client.get("/", headers={"Authorization": "Bearer open"}).status_code == 401
+    assert client.get("/", auth=("anyone", "open sesame")).status_code == 200
+
+
+def test_a_large_body_is_refused_with_or_without_its_length(serve, scripted):
+    client, _ = serve(scripted, max_body=1000)
+    for content in (bytes(1001), iter([bytes(600)] * 2)):
+        assert client.post("/v1/link", content=content).status_code == 413
+
+
+def test_a_full_queue_refuses_and_shutdown_finishes_the_rest(serve, held):
+    (summarizer, pool), texts = held, ["Wait for Ana.", "Wait for Ben."]
+    client, server = serve(summarizer, queue=2)
+    waiting = [pool.submit(client.post, "/v1/summarize", json={"document": text}) for text in texts]
+    until_running(client, 2)
+    refusal = client.post("/v1/link", json={"document": FEES})
+    assert (refusal.status_code, "Retry-After" in refusal.headers) == (429, True)
+    server.should_exit = True
+    time.sleep(0.3)
+    summarizer.linker.let_go.set()
+    assert [future.result().json()["summary"] for future in waiting] == texts
+
+
+def test_long_texts_do_not_hold_up_a_short_one(serve, held):
+    summarizer, pool = held
+    client, _ = serve(summarizer)
+    long = [
+        pool.submit(client.post, "/v1/link", json={"document": f"Wait. {ARTICLE * 12}"})
+        for _ in range(3)
+    ]
+    until_running(client, 1)
+    assert client.post("/v1/summarize", json={"document": FEES}).json()["summary"] == FEES
+    assert not any(future.done() for future in long)
+    summarizer.linker.let_go.set()
+    assert [future.result().status_code for future in long] == [200] * 3
+
+
+def test_work_stops_when_its_client_leaves(serve, held):
+    client, _ = serve(held[0])
+    body = b'{"document": "Wait."}'
+    head = "POST /v1/link HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    head += f"Content-Length: {len(body)}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", client.base_url.port)) as connection:
+        connection.sendall(head.encode() + body)
+        until_running(client, 1)
+    until_running(client, 0)
+
+
+def test_a_fault_logs_no_text(serve, scripted, monkeypatch, caplog):
+    monkeypatch.setattr(scripted, "read", lambda text, *_: {}[text])
+    with caplog.at_level(logging.INFO):
+        assert serve(scripted)[0].post("/v1/summarize", json={"document": FEES}).status_code == 500
+    assert "KeyError" in caplog.text
+    assert FEES not in caplog.text
+
+
+def test_schemathesis_finds_no_fault(serve, tiny_summarizer, tmp_path):
+    client, _ = serve(tiny_summarizer)
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{client.base_url}/openapi.json"]
+    checks = "not_a_server_error,response_schema_conformance,status_code_conformance"
+    options = ["--seed=1", "--max-examples=25", f"--checks={checks}", "--phases=coverage,fuzzing"]
+    result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, "passed" in result.stdout) == (0, True), result.stdout
