@@ -17,11 +17,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/pipeline.md"])
 def test_python_examples(page, real, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr("nutgraf.summarizer._default_summarizer", lambda: real)
-    monkeypatch.setattr("nutgraf.Summarizer.load", lambda: real)
+    monkeypatch.setattr("nutgraf.Summarizer.load", lambda *model, **options: real)
     (code,) = blocks(page, "python")
     exec(code, {})
     assert "wall" in capsys.readouterr().out

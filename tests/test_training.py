@@ -16,6 +16,9 @@ from helpers import PAIRS
 from safetensors.torch import load_file
 
 from nutgraf import InputError, ModelError, Summarizer
+from nutgraf.model.shipped_heads import SHIPPED_HEADS
+from nutgraf.model.trained import Description
+from nutgraf.runtime.scorer import WEIGHTS_FOLDER
 from nutgraf.training.config import Config
 from nutgraf.training.store import Store
 from nutgraf.training.train import train
@@ -60,7 +63,11 @@ def summaries(folder, **options):
     ]
 
 
-@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.toml")), ids=lambda path: path.stem)
+# A topic alone is the same at every step, and cannot put a random backbone's words in order.
+LEARNERS = sorted(set(CONFIGS.glob("*.toml")) - {CONFIGS / "default-entity2topic.toml"})
+
+
+@pytest.mark.parametrize("path", LEARNERS, ids=lambda path: path.stem)
 def test_each_config_learns_a_small_set_by_heart(path, tiny_bert, tiny_folder):
     table = vars(Config.load(path)) | {"output": "run"}
     table |= {name: vars(table[name]) for name in ("data", "entities", "training", "decoding")}
@@ -279,3 +286,22 @@ def test_format_1_still_loads_and_a_later_one_is_refused():
     Path("old/nutgraf.json").write_text('{"format": 2}')
     with pytest.raises(ModelError, match="newer nutgraf"):
         Summarizer.load(folder)
+
+
+@pytest.mark.parametrize("name", SHIPPED_HEADS)
+def test_a_shipped_head_is_what_its_config_describes(name):
+    config, shipped = (
+        Config.load(CONFIGS / f"default-{name}.toml"),
+        Description.read(WEIGHTS_FOLDER / name),
+    )
+    assert json.dumps(config.heads) == json.dumps(shipped.heads)
+    assert config.entities == shipped.entities
+
+
+def test_a_run_from_before_a_setting_existed_resumes(no_downloads):
+    run(TOPIC, "training.steps=2")
+    stored = json.loads(Path("run/run.json").read_text())
+    del stored["heads"][0]["name_bias"], stored["entities"]["encode_names"]
+    stored["contents of the data"] = stored.pop("texts or knowledge base")
+    Path("run/run.json").write_text(json.dumps(stored))
+    assert run(TOPIC, "training.steps=4").step == 4

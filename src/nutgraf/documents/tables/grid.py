@@ -30,7 +30,7 @@ def read_grid(rows: Iterable[Cells], column: str, place: object) -> Iterator[Rec
     if number is None:
         widest = max(top, key=lambda cells: len(filled(cells)), default=())
         has = ", ".join(repr(name[:40]) for name in filled(widest)[:20]) or "none"
-        raise InputError(f"{place} has no column {column!r} (it has {has}); name one with --column")
+        raise InputError(f"{place} has no column {column!r} (it has {has})")
     header = ["".join(filled([cell])) for cell in top[number]]
     if sum(bool(find_column([name], column)) for name in header) > 1:
         raise InputError(f"{place} has more than one column called {column!r}")
