@@ -18,7 +18,8 @@ from nutgraf.writing.reranking import ENTITY_FEATURES, Pool, best_manuscript, sh
 SETS = ("cnn", "dailymail")
 FOLDS = 5
 SAMPLED_CHOICES = 120
-RIDGE = 0.003
+RIDGE = 0.05
+MERIT = np.array([1, 1.5, 0])  # of ROUGE-1, ROUGE-2 and words
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Article:
         found = self.pool.search(self.desk.brief.budget, 4, scorer)
         choices = sorted(found, key=found.get)[-SAMPLED_CHOICES:]
         texts = [" ".join(self.pool.sentences[n].text for n in choice) for choice in choices]
-        merits = scores(texts, [self.reference] * len(texts))[:, :2].sum(axis=1)
+        merits = scores(texts, [self.reference] * len(texts)) @ MERIT
         features = self.pool.features(choices)
         return features - features.mean(axis=0), merits - merits.mean()
 

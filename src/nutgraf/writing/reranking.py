@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import prod
 from typing import TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ _MOST_SENTENCES = 4
 _KEPT = 60  # choices of each size that are extended
 _USUAL_TERMS = 45  # of a reference summary
 _ENTITIES = 40
+_LEAST_CHANCE = 0.01
 
 Item = TypeVar("Item", bound=Hashable)
 Choice = tuple[int, ...]
@@ -82,10 +84,12 @@ class Pool:
                 for u, share in agreed.items()
             ]
         )
-        self._pairs = _Sets(
-            [_bigrams(s) for s in sentences],
-            _shares([{pair for s in draft for pair in _bigrams(s)} for draft in drafts]),
-        )
+        pairs = _shares([{pair for s in draft for pair in _bigrams(s)} for draft in drafts])
+        likely = {p: prod(expected[key, 0] + _LEAST_CHANCE for key in p) for p in pairs}
+        self._pairs = [
+            _Sets([_bigrams(s) for s in sentences], worth)
+            for worth in (pairs, likely, {p: pairs[p] * likely[p] ** 0.5 for p in pairs})
+        ]
         self._by_sentence = np.array(
             [_sentence_features(group, len(drafts), importance) for group in groups]
         )
@@ -130,14 +134,10 @@ class Pool:
                 np.log(length / _USUAL_TERMS) ** 2,
                 chosen.sum(axis=1) / _MOST_SENTENCES,
                 _product(has_use, self._word_values) * scale,
-                self._pairs.covered(chosen) * scale[:, 0],
-                sums[:, :-1] * scale,
-                sums[:, -1:] * scale,
+                *(sets.covered(chosen) * scale[:, 0] for sets in self._pairs),
+                sums * scale,
                 *(sets.covered(chosen) for sets in (self._entities, self._edges)),
-                *(
-                    sets.covered(chosen) * scale[:, 0] * 40
-                    for sets in (self._entities, self._edges)
-                ),
+                *(sets.covered(chosen) * scale[:, 0] for sets in (self._entities, self._edges)),
             ]
         ).astype(np.float32)
 
