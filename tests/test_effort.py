@@ -12,6 +12,11 @@ WALL = "The wall was breached in two places."
 IT = "It was breached in two places."
 
 
+@pytest.fixture(autouse=True)
+def diversity(monkeypatch):
+    monkeypatch.setattr("nutgraf.writing.drafting._DIVERSITY", 2)  # a second script is 3 behind
+
+
 def chosen(drafts, scorer, **budget):
     judge = judge_of(ARTICLE)
     own = [judged_draft([(text, -0.5) for text in draft], judge) for draft in drafts]
@@ -25,8 +30,7 @@ def longest(features):
     return features[:, 0]
 
 
-def test_drafts_differ_and_each_passes_the_guard(tiny, monkeypatch):
-    monkeypatch.setattr("nutgraf.writing.drafting._DIVERSITY", 2)  # a second script is 3 behind
+def test_drafts_differ_and_each_passes_the_guard(tiny):
     backbone = ScriptedBackbone(tiny, f"{FEES} {TAXES}", f"{FLOOD} It snowed in Paris.")
     judge, brief = judge_of(ARTICLE), Brief(budget=Budget(), is_diverse=True, min_tokens=0)
     generator = Generator(backbone, (), list_linker().link(ARTICLE), 1)

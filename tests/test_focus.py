@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from helpers import ARTICLE, FEES, FLOOD, TAXES, ScriptedBackbone, list_linker
@@ -28,9 +29,12 @@ def test_every_focus_is_named_even_if_the_model_will_not(writes):
     assert FLOOD not in summary.text
 
 
-def test_no_room_for_every_focus_is_an_error(writes):
-    with pytest.raises(InputError, match="no room to name 'Gannet Island'"):
-        writes(TAXES, focus=["property taxes", "Gannet Island"], max_words=10)
+def test_without_room_for_every_focus_the_error_names_a_length_that_works(writes):
+    focus = ["wall", "property taxes", "Gannet Island"]
+    with pytest.raises(InputError, match="no room to name") as refusal:
+        writes(TAXES, focus=focus, max_words=10)
+    words = int(re.search(r"(\d+) words", str(refusal.value))[1])
+    assert len(writes(TAXES, focus=focus, max_words=words).sentences) == 3
 
 
 @pytest.mark.parametrize("name", ["United States", "US", "USA", "United States of America"])

@@ -98,3 +98,10 @@ def test_equal_texts_are_worked_on_once_and_little_is_read_ahead(no_downloads):
     assert [own.record["entities"][0]["name"] for (own,) in answers] == ["Ana", "Ben"] * 20
     assert sorted(asked) == ["Ana won.", "Ben won."]
     assert next(numbers) < 60
+
+
+def test_a_file_made_since_the_kill_is_not_overwritten(tmp_path, table):
+    link(tmp_path, "o.csv", fatal=table[7])
+    (tmp_path / "o.csv").write_text("kept")
+    assert link(tmp_path, "o.csv").returncode == 2
+    assert (tmp_path / "o.csv").read_text() == "kept"

@@ -13,6 +13,7 @@ from nutgraf.model.head import SteeredDecoder
 
 _RETRIES = 3  # for each sound prefix
 _SPARE_CANDIDATES = 24  # for each beam; any less likely token would garble the text
+_OPENING_TOKENS = 2  # the start token, and one that is forced
 _MOST_PENALTIES = 3  # more would outweigh even a token that the model is sure of
 
 
@@ -108,12 +109,14 @@ class Search:
                 (parent, token, beam.scores[-1] + float(log_probs[parent, token]))
                 for _, token, _ in self._candidates([beam], penalized[None], 1)
             )
+            finished = len(self.finished)
             extended, fault = self._extend(beams, candidates, 1, 1)
             taken.update(survivor.tokens[-1] for survivor in extended)
             survivors += extended
-            faults |= fault
-            if fault and fault[parent].sound > len(beam.tokens[:2]):
-                self._finish(beam.cut(fault[parent].sound))
+            if not extended and len(self.finished) == finished:
+                faults[parent] = fault.get(parent) or self._dead_end(beam.tokens)
+                if faults[parent].sound > _OPENING_TOKENS:
+                    self._finish(beam.cut(faults[parent].sound))
         return survivors, faults
 
     def _extend(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, tee
 from pathlib import Path
+from typing import BinaryIO
 
 from tqdm import tqdm
 
@@ -36,7 +37,12 @@ class Job:
     def run(self) -> Tally:
         job = replace(self, task=replace(self.task, form=self._form()))
         self.inputs.check()
-        return job._write(self.output) if self.output else job._print()
+        if self.output is None:
+            return job._print(sys.stdout.buffer)
+        if self.output.is_char_device() or self.output.is_fifo():
+            with self.output.open("wb") as stream:
+                return job._print(stream)
+        return job._write(self.output)
 
     def _form(self) -> Form:
         name = str(self.output or "").lower()
@@ -46,12 +52,12 @@ class Job:
             return "record"
         return "record" if self.inputs.has_rows and self.task.form == "text" else self.task.form
 
-    def _print(self) -> Tally:
+    def _print(self, stream: BinaryIO) -> Tally:
         tally = Tally()
         for row, _, answers in self.answers():
             lines = self._lines(row, answers, is_first=tally.rows == tally.failed)
-            sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
-            sys.stdout.buffer.flush()
+            stream.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+            stream.flush()
             tally.count(answers)
         return tally
 

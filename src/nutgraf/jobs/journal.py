@@ -32,6 +32,7 @@ class Tally:
     size: int = 0
     checksum: int = 0
     """Of the lines written for those rows."""
+    is_whole: bool = False
 
     def count(self, answers: list[Answer]) -> None:
         self.rows += 1
@@ -89,6 +90,7 @@ class Journal:
 
     def end_writing(self) -> None:
         self._open()
+        self.tally.is_whole = True
         self._close()
 
     def finish(self) -> None:
@@ -98,13 +100,14 @@ class Journal:
 
     def _resume(self, overwrite: bool) -> None:
         tally = self._stored()
-        if tally is not None:
+        own = [self.lines, *([self.output] if tally.is_whole else [])] if tally else []
+        for path in (self.output, self.lines):
+            if path.exists() and path not in own and not overwrite:
+                state = "is from another, unfinished job" if self._marker.exists() else "exists"
+                raise InputError(f"{path} {state}; choose another name, or add --overwrite")
+        if tally:
             self.tally = tally
-            if tally.rows:
-                log.info("Going on after row %d.", tally.rows)
-        elif not overwrite and (self.output.exists() or self.lines.exists()):
-            state = "is from another, unfinished job" if self._marker.exists() else "exists"
-            raise InputError(f"{self.output} {state}; choose another name, or add --overwrite")
+            log.info("Going on after row %d.", tally.rows)
 
     def _stored(self) -> Tally | None:
         """If it is this job's, and its lines are as they were left."""

@@ -90,15 +90,9 @@ class Desk:
             is_new = all(extract.text != sentence.text for sentence in manuscript.sentences)
             if len(manuscript.sentences) < wanted and is_new and extract.evidence[0] not in used:
                 bare = Candidate.extract(self.source, extract.evidence[0], with_stop=False)
-                any(manuscript.offer(self._last(form)) for form in (extract, bare))
+                any(map(manuscript.offer, (extract, bare)))
         if not manuscript.sentences:
             raise self.nothing_fits(extracts)
-
-    def _last(self, extract: Candidate) -> Candidate:
-        """Among generated sentences, which have their own order, a stand-in comes last."""
-        if all(sentence.extracted for sentence in self.manuscript.sentences):
-            return extract
-        return replace(extract, order=(len(self.salience), *extract.order))
 
     def nothing_fits(self, extracts: Sequence[Candidate]) -> InputError:
         budget = self.brief.budget

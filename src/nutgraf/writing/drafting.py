@@ -21,6 +21,7 @@ _DIVERSE_DRAFTS, _DIVERSITY = 6, 1.0
 _MIN_TOKENS = 40
 _MIN_SHARE = 0.2  # of the passage's tokens, if that is less
 _TOKENS_FOR_A_SENTENCE = 60
+_BEFORE_EXTRACTS = -1  # in a summary's order, where an extract has its sentence's number
 
 Draft = list[Candidate]
 
@@ -64,7 +65,7 @@ def write_drafts(
     )
     search = generator.generate(text, settings, constraints)
     kept = search.finished if brief.is_diverse else search.finished[:1]
-    drafts = [_read(hypothesis, transcript, judge, passage[0]) for hypothesis in kept]
+    drafts = [_read(hypothesis, transcript, judge) for hypothesis in kept]
     is_cut = len(drafts[0]) < len(transcript.sentences(kept[0].tokens))
     return Drafts(drafts, search.gave_up + is_cut)
 
@@ -86,7 +87,7 @@ def _settings(generator: Generator, source_tokens: int, brief: Brief) -> SearchS
         # Greedy alone opens with "The" too often, and then with a side issue.
         opening_beams=1 if brief.beams else _OPENING_BEAMS,
         opening_length=_OPENING_LENGTH,
-        min_length=min(shortest, int(_MIN_SHARE * source_tokens), brief.budget.tokens // 2),
+        min_length=min(shortest, int(_MIN_SHARE * source_tokens)),
         max_length=min(longest, backbone.max_summary_tokens),
         forces_end=True,
         # Blocking n-grams garbles a name that comes twice. The guard rejects repeats instead.
@@ -94,7 +95,7 @@ def _settings(generator: Generator, source_tokens: int, brief: Brief) -> SearchS
     )
 
 
-def _read(hypothesis: Hypothesis, transcript: Transcript, judge: Judge, start: int) -> Draft:
+def _read(hypothesis: Hypothesis, transcript: Transcript, judge: Judge) -> Draft:
     tokens, scores = hypothesis.tokens, hypothesis.scores
     positions = range(1, len(tokens))
     spans = groupby(positions, lambda at: len(transcript.progress(tokens[: at + 1]).finished))
@@ -102,10 +103,10 @@ def _read(hypothesis: Hypothesis, transcript: Transcript, judge: Judge, start: i
     for text, (_, span) in zip(transcript.sentences(tokens), spans, strict=False):
         own = list(span)
         sentences.append((text, (scores[own[-1]] - scores[own[0] - 1]) / len(own)))
-    return judged_draft(sentences, judge, start)
+    return judged_draft(sentences, judge)
 
 
-def judged_draft(sentences: Iterable[tuple[str, float]], judge: Judge, start: int = 0) -> Draft:
+def judged_draft(sentences: Iterable[tuple[str, float]], judge: Judge) -> Draft:
     """From texts and their log-probabilities, up to the first that fails.
 
     They are judged again, so that the promises do not rest on how the search came to stop.
@@ -120,7 +121,7 @@ def judged_draft(sentences: Iterable[tuple[str, float]], judge: Judge, start: in
                 support.alignment,
                 text[0].upper() + text[1:] if text.split()[0].islower() else text,
                 tuple(evidence(support.alignment)),
-                order=(start, len(draft)),
+                order=(_BEFORE_EXTRACTS, len(draft)),
                 follows=draft[-1] if draft else None,
                 log_prob=log_prob,
             )

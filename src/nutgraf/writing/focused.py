@@ -1,16 +1,22 @@
 """A summary about given entities or phrases, which names every one of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from nutgraf.decoding.length import Budget
 from nutgraf.errors import InputError
 from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.desk import Desk
+from nutgraf.writing.drafting import Brief
 from nutgraf.writing.focus import Target
+from nutgraf.writing.importance import Importance
+from nutgraf.writing.manuscript import Manuscript
+from nutgraf.writing.reranking import Pool, best_manuscript
 
 _WINDOW = 256  # tokens; with more, the model drifts to what else the sentences say
 _FEWEST_TOKENS = 40  # with fewer, the next sentence is read too
 _MIN_TOKENS = 25
+_AFTER_FIRST_DRAFT = -0.5  # and before any extract, in the summary's order
 
 
 def write_focused(desk: Desk, targets: Sequence[Target]) -> None:
@@ -22,40 +28,65 @@ def write_focused(desk: Desk, targets: Sequence[Target]) -> None:
         rest = first[: max(2, desk.options.sentences or 0)]
     else:
         brief = replace(desk.brief, min_tokens=_MIN_TOKENS)
-        drafts = desk.draft(_passage(desk, ranked), brief)
+        passage = _passage(desk, ranked)
+        drafts = desk.draft(passage, brief)
         desk.dropped = drafts.dropped
-        first, rest = drafts.sentences, drafts.drafts[0]
+        rest = drafts.drafts[0]
+        if brief.is_diverse and drafts.sentences:
+            pool = Pool(drafts.drafts, Importance(desk.source, range(passage[0], passage[-1] + 1)))
+            rest = best_manuscript(pool, desk.judge, brief).sentences
+        first = [*rest, *drafts.sentences]
+    first.sort(key=lambda sentence: -len(_named(targets, [sentence])))
     for target in targets:
-        if not any(target.is_in(s.alignment.terms) for s in desk.manuscript.sentences):
-            _name(desk, target, first)
+        is_named = bool(_named([target], desk.manuscript.sentences))
+        if not (is_named or _name(desk, target, first)):
+            _name_briefly(desk, targets, first)
+            break
     for sentence in rest:
         if set(sentence.evidence).intersection(about):
             desk.manuscript.offer_if_new(sentence)
     desk.stand_in(about, desk.options.sentences or 1)
 
 
-def _name(desk: Desk, target: Target, written: Sequence[Candidate]) -> None:
+def _named(targets: Sequence[Target], sentences: Sequence[Candidate]) -> list[Target]:
+    return [t for t in targets if any(t.is_in(s.alignment.terms) for s in sentences)]
+
+
+def _name(desk: Desk, target: Target, written: Sequence[Candidate]) -> bool:
     """By a sentence at hand, or else by one written for it alone, or else by a stand-in."""
 
-    def naming(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        return (c for c in candidates if target.is_in(c.alignment.terms))
+    def offer(candidates: Iterable[Candidate]) -> bool:
+        return any(_named([target], [c]) and desk.manuscript.offer(c) for c in candidates)
 
-    manuscript = desk.manuscript
-    if any(map(manuscript.offer, naming(written))):
-        return
-    ranked = desk.ranked(target.naming)
-    if not desk.options.extractive and manuscript.left.sentences:
-        brief = replace(desk.brief, budget=manuscript.left, fills=False, is_diverse=True)
-        drafts = desk.draft(sorted(ranked[:2]), replace(brief, beams=None, min_tokens=0))
-        if any(map(manuscript.offer, naming(drafts.sentences))):
-            return
-    extracts = [*desk.extracts(ranked), *(Candidate.extract(desk.source, i) for i in ranked)]
-    bare = (Candidate.extract(desk.source, index, with_stop=False) for index in ranked)
-    if not any(map(manuscript.offer, (*extracts, *bare))):
-        if not manuscript.sentences:
-            raise desk.nothing_fits(extracts)
+    if offer(written):
+        return True
+    ranked, left = desk.ranked(target.naming), desk.manuscript.left
+    if not desk.options.extractive and left.sentences:
+        brief = Brief(budget=left, is_diverse=True, min_tokens=0, search=desk.brief.search)
+        drafts = desk.draft(sorted(ranked[:2]), brief)
+        if offer(replace(s, order=(_AFTER_FIRST_DRAFT, *s.order)) for s in drafts.sentences):
+            return True
+    return any(map(desk.manuscript.offer, desk.extracts(ranked)))
+
+
+def _name_briefly(desk: Desk, targets: Sequence[Target], written: Sequence[Candidate]) -> None:
+    """Starts again where the better sentences left no room, and takes the fewest words."""
+    at_hand = [s for s in (*desk.manuscript.sentences, *written) if not s.points_back]
+    desk.manuscript = Manuscript(desk.judge, desk.brief.budget)
+    unlimited = Manuscript(desk.judge, Budget())
+    while missing := [t for t in targets if not _named([t], unlimited.sentences)]:
+        extracts = (
+            Candidate.extract(desk.source, i, with_stop=False) for i in sorted(missing[0].naming)
+        )
+        choices = [c for c in (*at_hand, *extracts) if _named(missing[:1], [c])]
+        choices.sort(key=lambda c: c.words / len(_named(missing, [c])))
+        if not any(map(unlimited.offer, choices)):
+            raise InputError(f"no sentence of the text names {missing[0].name!r}")
+    if not all(map(desk.manuscript.offer, unlimited.sentences)):
+        words, count = sum(s.words for s in unlimited.sentences), len(unlimited.sentences)
         raise InputError(
-            f"the summary has no room to name {target.name!r} too; allow more words or sentences"
+            f"there is no room to name {', '.join(repr(target.name) for target in targets)}; "
+            f"{words} words in {count} sentence{'s' * (count > 1)} would do"
         )
 
 

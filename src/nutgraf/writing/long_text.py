@@ -9,7 +9,7 @@ from nutgraf.decoding.length import UNLIMITED
 from nutgraf.runtime.cores import map_on_cores
 from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.desk import Desk
-from nutgraf.writing.drafting import Drafts
+from nutgraf.writing.drafting import Draft, Drafts
 from nutgraf.writing.gist import Gist
 from nutgraf.writing.importance import Importance
 from nutgraf.writing.manuscript import Manuscript
@@ -115,7 +115,17 @@ def _draft_all(desk: Desk, passages: list[list[int]]) -> list[Drafts]:
         cores=desk.generator.threads,
         in_parallel=desk.generator.backbone.runs_in_parallel,
     )
-    return list(drafts)
+    return [replace(own, drafts=list(map(_in_order, own.drafts))) for own in drafts]
+
+
+def _in_order(draft: Draft) -> Draft:
+    """Each sentence goes where its evidence is, unless it leans on the one before it."""
+    placed: Draft = []
+    for sentence in draft:
+        leans = placed and sentence.points_back
+        order = (*placed[-1].order, 0) if leans else (sentence.alignment.main_sentence,)
+        placed.append(replace(sentence, order=order))
+    return placed
 
 
 def _merge(

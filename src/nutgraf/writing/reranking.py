@@ -48,7 +48,7 @@ def best_manuscript(
     scores = pool.search(budget, budget.sentences if brief.fills else _MOST_SENTENCES, scorer)
     for choice in sorted(scores, key=lambda choice: (-len(choice) * brief.fills, -scores[choice])):
         manuscript = Manuscript(judge, budget)
-        placed = (replace(pool.sentences[n], order=(place,)) for place, n in enumerate(choice))
+        placed = (replace(pool.sentences[n], order=(-1, place)) for place, n in enumerate(choice))
         if all(map(manuscript.offer, placed)):
             return manuscript
     return Manuscript(judge, budget)
