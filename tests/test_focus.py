@@ -59,7 +59,13 @@ def test_bad_options(writes, options):
 
 
 def test_a_watchlist_goes_by_capitals_and_aliases(tiny_summarizer):
-    watchlist = {"The council's critic": ["Okafor"], "Wall": [], "Ben Lund": [], "ferry": []}
+    watchlist = {
+        "The council's critic": ["Okafor"],
+        "Wall": [],
+        "Ben Lund": [],
+        "Daniel": [],
+        "ferry": [],
+    }
     found = tiny_summarizer.watch(ARTICLE, watchlist, extractive=True)
     assert list(found) == ["The council's critic", "ferry"]
     assert "Gannet Island" in found["ferry"].text

@@ -222,3 +222,44 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setattr("nutgraf.extras.find_spec", lambda name: None)
     with pytest.raises(Exception, match=r'pip install "\.\[html\]"'):
         text_of(b"<p>It rained.</p>", "a.html")
+
+
+def test_raised_and_struck_text_does_not_change_a_number():
+    expected = ["It holds 10⁶ litres.", "The fee is $30."]
+    runs = ["It holds 10", "6", " litres.", "2", " The fee is ", "$50", "$30."]
+    file, document = io.BytesIO(), docx.Document()
+    paragraph = document.add_paragraph()
+    for text in runs:
+        font = paragraph.add_run(text).font
+        font.superscript, font.strike = text.isdigit(), text == "$50"
+    document.save(file)
+    assert read(file.getvalue(), "a.docx") == expected
+    markup = "{}<super>{}</super>{}<super>{}</super>{}{}".format(*runs[:5], runs[6])
+    platypus.SimpleDocTemplate(file := io.BytesIO()).build([platypus.Paragraph(markup)])
+    assert read(file.getvalue(), "a.pdf") == expected
+    page = "<html><body><article><p>{}<sup>{}</sup>{}<sup>{}</sup>{}<del>{}</del>{}</p>".format(
+        *runs
+    )
+    page += f"<p>{ARTICLE}</p><table><tr><td>-5%<td>Leeds</table></article>"
+    found = read(page.encode(), "a.html")
+    assert (found[:2], found[-1]) == (expected, "-5% Leeds")
+
+
+def test_lines_that_differ_only_in_figures_are_no_running_heads():
+    pages = [[f"Revenue was ${n} million.", FEES, f"Staff numbered {n}0."] for n in (1, 2)]
+    remaining = iter(pages)
+
+    def draw(canvas):
+        for number, line in enumerate(next(remaining)):
+            canvas.drawString(40, 700 - 30 * number, line)
+
+    assert read(drawn(draw, 2), "a.pdf") == [*pages[0], *pages[1]]
+
+
+def test_short_markdown_comes_back_without_its_markup(command, tiny_folder, tmp_path):
+    (tmp_path / "a.md").write_text(
+        "+++\na = 1\n+++\n<section>\nAT&amp;T won.\n</section>\n\n"
+        "If a<b and c>d, use **the** `List<T>`.<!-- draft -->\n"
+    )
+    out = command("summarize", "a.md", "--model", tiny_folder)[1]
+    assert out == "AT&T won.\nIf a<b and c>d, use the List<T>.\n"

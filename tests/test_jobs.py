@@ -105,3 +105,10 @@ def test_a_file_made_since_the_kill_is_not_overwritten(tmp_path, table):
     (tmp_path / "o.csv").write_text("kept")
     assert link(tmp_path, "o.csv").returncode == 2
     assert (tmp_path / "o.csv").read_text() == "kept"
+
+
+def test_a_private_output_stays_private(command, table, tmp_path):
+    (tmp_path / "o.csv").touch(0o600)
+    command("link", "in.jsonl", "-o", "o.csv", "--overwrite")
+    assert (tmp_path / "o.csv").stat().st_mode & 0o777 == 0o600
+    assert "Ana paid" in (tmp_path / "o.csv").read_text(encoding="utf-8")

@@ -88,3 +88,23 @@ def test_together(command, tiny_folder, tmp_path):
 def test_a_bad_text_among_several_is_named(tiny_summarizer):
     with pytest.raises(InputError, match="second: the text is empty"):
         tiny_summarizer.summarize_together({"first": ARTICLE, "second": ""})
+
+
+@pytest.mark.parametrize("options", [{"sentences": 2}, {"focus": ["Ben Lund", "fraud"]}])
+def test_an_extracted_he_never_follows_another_man(tiny_summarizer, options):
+    texts = {
+        "a": "Ana Lund was elected mayor of Oslo on Monday, and her deputy is Ben Lund. Few voted.",
+        "b": "Tobiah Renk runs a shop. He was arrested for fraud and bribery by police on Tuesday.",
+    }
+    summary = tiny_summarizer.summarize_together(texts, extractive=True, **options)
+    assert "Lund. He" not in summary.text
+    assert "Tobiah Renk" in summary.text
+
+
+def test_each_file_opens_with_its_own_subject(tiny_summarizer):
+    other = ARTICLE.replace("Kestrel Bay", "New York").replace("1911", "1874")
+    summary = tiny_summarizer.summarize_together({"a": ARTICLE, "b": other}, extractive=True)
+    assert summary.text.startswith("Kestrel Bay will")
+    assert next(s for s in summary.sentences if s.evidence[0].source == "b").text.startswith(
+        "New York"
+    )

@@ -58,8 +58,17 @@ def test_csv_as_people_save_it(tmp_path, rows, separator, encoding, ending):
 def test_a_text_without_its_quotes_is_never_cut(tmp_path):
     (tmp_path / "a.csv").write_text("document\nFees, they said, rise.\n")
     assert read(tmp_path / "a.csv")[0][1] == "Fees, they said, rise."
-    (tmp_path / "a.csv").write_text("id,document\n1,Fees, they said, rise.\n2,It rained.")
-    assert [bool(error) for *_, error in read(tmp_path / "a.csv")] == [True, False]
+    (tmp_path / "a.csv").write_text(
+        'id,document\na,Fees, they say, rise.\nb,"No," he said.\nc,It rained.'
+    )
+    rows = read(tmp_path / "a.csv")
+    assert [(row[0], bool(row[-1])) for row in rows] == [("a", True), (2, True), ("c", False)]
+
+
+def test_tsv_without_quoting(tmp_path):
+    texts = ['"We won," said Ana.', '"It goes on', 'It is 12"']
+    (tmp_path / "a.tsv").write_text("id\tdocument\n" + "".join(f"1\t{text}\n" for text in texts))
+    assert [text for _, text, *_ in read(tmp_path / "a.tsv")] == texts
 
 
 @pytest.mark.parametrize(
@@ -67,7 +76,7 @@ def test_a_text_without_its_quotes_is_never_cut(tmp_path):
     [
         ("a.csv", "id;text\n1;a", r"no column 'document' \(it has 'id', 'text'\)"),
         ("a.csv", "document,Document\na,b", "more than one column"),
-        ("a.csv", 'id,document\n1,"It rained.\n2,It snowed.', "quotes"),
+        ("a.csv", "id,body,type\n1,It rained.,document\n2,It snowed.,email", "no column"),
         ("a.xlsx", "id,document", "not a .xlsx"),
         ("a.parquet", "id,document", "Parquet"),
     ],

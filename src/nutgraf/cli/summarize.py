@@ -78,6 +78,7 @@ def summarize(
     options = Options(**take(given, *Keywords.__annotations__))
     loading, job = take_loading(given), take(given, "output", "overwrite", "ray")
     inputs = Inputs(**given)
+    paths = [path.resolve() for path in (job["output"], html, watch) if path]
     for is_wrong, message in (
         (watch and options.focus, "Give --watch or --focus, not both."),
         (watch and options.guard is False, "--watch needs the guard."),
@@ -86,10 +87,7 @@ def summarize(
             html and (watch or job["ray"] or not inputs.is_single),
             "--html is for one summary: of one file, or --together.",
         ),
-        (
-            watch and job["output"] and job["output"].resolve() == watch.resolve(),
-            "The output is the watchlist.",
-        ),
+        (len(set(paths)) < len(paths), "-o, --html and --watch must be different files."),
     ):
         if is_wrong:
             raise click.UsageError(message)

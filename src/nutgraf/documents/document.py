@@ -26,6 +26,8 @@ class Document:
     sentences: tuple[Sentence, ...]
     files: tuple[tuple[str, int], ...] = ()
     """If it was joined from several texts, the name of each and where it starts."""
+    is_blanked: bool = False
+    """True if markup was blanked out of the text, so that only its sentences are fit to show."""
 
     @classmethod
     def join(cls, texts: Mapping[str, str]) -> "Document":

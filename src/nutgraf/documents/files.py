@@ -53,7 +53,8 @@ def shown(name: str) -> str:
 
 def put_in_place(unfinished: Path, path: Path) -> None:
     """Replaces `path` atomically, once the new file is safely on disk."""
-    unfinished.chmod(0o644)  # safetensors writes for the owner alone
+    if path.exists():
+        shutil.copymode(path, unfinished)
     _flush(unfinished)
     unfinished.replace(path)
 

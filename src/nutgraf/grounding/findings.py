@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from nutgraf.documents.english import TITLES, words
+from nutgraf.documents.english import MONTHS, SPEECH_VERBS, TITLES, words
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.support import Judge
 from nutgraf.grounding.terms import Kind, Term, name_runs
@@ -31,6 +31,9 @@ _OF_WORDS = {"new claim", "new name", "new number"}
 _TRACED_SHARE = 0.75  # of a sentence's content, from two sentences of the source
 _AMOUNTS = words("first second half twice double hour day week month season decade century")
 _PERIODS = words("minute hour day week month year decade century time")
+_OPPOSITES = [
+    words(pair) for pair in ("for against", "before after", "with without", "up down", "over under")
+]
 _PEOPLES_ENDING = re.compile(r"(?<=\w{4})(?:ians?|ans?|ese|ish|ia|is?|[aesy])$")
 _ABSENT = "not in the source"
 _UNIT_REACH = 4  # terms, as in "two or three weeks"
@@ -72,6 +75,7 @@ class Examiner:
             for position, reason in (self._judge.objections(alignment, earlier) if terms else ())
             if reason in _OF_WORDS or (is_traced and reason not in _OF_STYLE)
         ]
+        others += [(n, "claim", "changed word") for n in _changed_words(alignment) if is_traced]
         for position, kind, reason in others:
             if position not in rejected:
                 rejected.add(position)
@@ -154,6 +158,29 @@ def _marked(terms: Sequence[Term], position: int, reason: str) -> int:
     """For a misplaced number, the search goes back to the word before it."""
     is_before_number = position + 1 < len(terms) and terms[position + 1].kind is Kind.NUMBER
     return position + (reason == "misplaced number" and is_before_number)
+
+
+def _changed_words(alignment: Alignment) -> Iterator[int]:
+    """One word in another's place, in a stretch that is otherwise copied."""
+    terms, places = alignment.terms, alignment.places
+    for n in range(2, len(terms)):
+        anchor = places[n - 2]
+        if anchor is None or terms[n].after_pause:
+            continue
+        around, position = alignment.context(anchor)
+        position += 1
+        if [term.key for term in around[position : position + 1]] != [terms[n - 1].key]:
+            continue
+        theirs, after = around[position + 1 : position + 3], [t.key for t in terms[n + 1 : n + 2]]
+        if not theirs or theirs[0].key == terms[n].key or theirs[0].after_pause:
+            continue
+        pair = {terms[n].lower, theirs[0].lower}
+        is_alike = terms[n].is_content and terms[n].kind is theirs[0].kind
+        is_framed = after == [t.key for t in theirs[1:]] or (
+            not after and pair <= _PERIODS | MONTHS
+        )
+        if is_framed and (pair in _OPPOSITES or (is_alike and not pair & SPEECH_VERBS)):
+            yield n
 
 
 def _is_traced(alignment: Alignment) -> bool:

@@ -176,4 +176,6 @@ def _read(name: str, *, is_named: bool) -> Request:
         Document.check(file.text)
     except InputError as error:
         raise InputError(f"{shown(name)}: {error}" if is_named else str(error)) from error
-    return Request(text=file.text, extracted=[name] if file.is_extracted else [])
+    return Request(
+        text=file.text, extracted=[name] if file.is_extracted else [], is_blanked=file.is_blanked
+    )

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from nutgraf import __version__
 from nutgraf.documents.files import put_in_place, shown
+from nutgraf.documents.formats import SUFFIXES
 from nutgraf.documents.tables import is_spreadsheet, is_table, library_for, write_table
 from nutgraf.documents.tables.row import Record, Row, to_json
 from nutgraf.errors import InputError
@@ -135,3 +136,6 @@ class Job:
 def refuse_input_as_output(output: Path, inputs: Inputs) -> None:
     if output.exists() and any(path.exists() and path.samefile(output) for path in inputs.paths):
         raise InputError(f"{output} is the input; write to another file")
+    is_inside = any(Path(name).resolve() in output.resolve().parents for name in inputs.files)
+    if is_inside and output.suffix.lower() in SUFFIXES:
+        raise InputError(f"{output} would become part of the input; write outside that folder")

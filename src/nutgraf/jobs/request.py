@@ -1,7 +1,7 @@
 """What a worker is given and what it answers. Both can be sent as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nutgraf.documents.document import Document
 from nutgraf.documents.tables.row import Record
@@ -17,13 +17,14 @@ class Request:
     summary: str = ""
     extracted: Sequence[str] = ()
     """The files whose text the record must carry, since offsets count in it."""
+    is_blanked: bool = False
 
     def source(self) -> str | Document | Annotation:
         if self.texts is not None:
             return Document.join(self.texts)
         if self.annotation is not None:
             return Annotation.from_record(self.text, self.annotation)
-        return self.text
+        return replace(Document.parse(self.text), is_blanked=True) if self.is_blanked else self.text
 
     def extracted_texts(self) -> Record:
         if self.extracted and self.texts:

@@ -13,6 +13,7 @@ from nutgraf.options import require_name
 MAX_NAMES = 100_000
 
 _NAME = re.compile(r'\s*"([^"]*)"\s*(?=[|;\t\n]|$)|([^|;\t\n]+)')
+_COMMENT = re.compile(r"^\s*#.*|\s# .*")
 
 
 def read_watchlist(path: Path) -> dict[str, list[str]]:
@@ -43,8 +44,7 @@ def _rows(path: Path) -> Iterator[list[str]]:
 
 def _lines(path: Path) -> Iterator[list[str]]:
     for number, line in enumerate(read_text(str(path)).splitlines(), 1):
-        if not line.lstrip().startswith("#"):
-            yield _names(line, f"line {number}")
+        yield _names(_COMMENT.sub("", line), f"line {number}")
 
 
 def _names(text: str, place: str) -> list[str]:

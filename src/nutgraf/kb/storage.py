@@ -36,6 +36,7 @@ def write_arrays(folder: Path, arrays: Arrays, metadata: Mapping[str, str], *, w
     # One sorted string, since safetensors writes its metadata in a random order.
     about = json.dumps({"format": FORMAT_VERSION, **metadata}, sort_keys=True)
     save_file(arrays, unfinished, {"nutgraf_kb": about})
+    unfinished.chmod(0o644)  # safetensors writes for the owner alone
     put_in_place(unfinished, folder / FILE_NAME)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from nutgraf.documents.document import Document
 from nutgraf.errors import InputError
 from nutgraf.model.vocabulary import join_punctuation
@@ -53,6 +55,11 @@ class Parameters:
         if not isinstance(given, Mapping):
             raise InputError("the parameters must be an object")
         given = {name: value for name, value in given.items() if value is not None}
+        given |= {
+            name: value.item() for name, value in given.items() if isinstance(value, np.generic)
+        }
+        if isinstance(given.get("focus"), str):
+            given["focus"] = [given["focus"]]
         if isinstance(given.get("truncation"), bool):
             given["truncation"] = "longest_first" if given["truncation"] else "do_not_truncate"
         # A call's max_length must not lose to a default's max_new_tokens.

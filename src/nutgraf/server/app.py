@@ -106,7 +106,7 @@ def create_app(summarizer: Summarizer, rules: Rules) -> FastAPI:
         """The text of the file that is the body. `suffix` is the ending of its name."""
         data = await request.body()
         return await answer(
-            request, len(data) // 50, lambda _: {"text": text_of(data, f"file.{suffix}").text}
+            request, len(data) // 50, lambda _: {"text": text_of(data, f"file.{suffix}").readable}
         )
 
     @app.post("/", response_model=list[shapes.InferenceAnswer])

@@ -23,7 +23,7 @@ class DocumentRequest(_Strict):
 class SummarizeRequest(DocumentRequest):
     max_words: Count | None = None
     sentences: Count | None = None
-    focus: str | Annotated[list[str], Field(max_length=MAX_FOCUS)] = []
+    focus: str | Annotated[list[str], Field(max_length=MAX_FOCUS)] | None = None
     effort: Effort = "fast"
     extractive: bool = False
     beams: Annotated[int, Field(ge=1, le=MAX_BEAMS)] | None = None

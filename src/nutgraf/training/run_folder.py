@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -111,6 +112,7 @@ class RunFolder:
             seen.add(tensor.data_ptr())
         unfinished = self.path / f".{name}.unfinished"
         save_file(apart, unfinished, metadata)
+        shutil.copymode(self.path / RUN_FILE, unfinished)  # safetensors writes for the owner alone
         put_in_place(unfinished, self.path / name)
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nutgraf.documents.document import count_words
-from nutgraf.documents.english import POINTS_BACK
+from nutgraf.documents.english import POINTS_BACK, words
 from nutgraf.documents.sentences import has_ending
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.source import Source
+from nutgraf.grounding.terms import name_runs
 
+_PERSONAL = words("he she they his her their")
 _MOST_SHARED = 0.6  # of the shorter sentence's content, past which two say the same
 
 
@@ -49,6 +51,16 @@ class Candidate:
     @property
     def points_back(self) -> bool:
         return bool(self.alignment.terms) and self.alignment.terms[0].lower in POINTS_BACK
+
+    @property
+    def opens_with_person(self) -> bool:
+        return self.points_back and self.alignment.terms[0].lower in _PERSONAL
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The first name in it, if any."""
+        terms = self.alignment.terms
+        return frozenset(terms[n].key for n in next(name_runs(terms), range(0))[-1:])
 
     def repeats(self, other: "Candidate") -> bool:
         shorter = min(len(self.content), len(other.content))

@@ -86,7 +86,8 @@ class Desk:
             return
         extracts = self.extracts(sentences)
         used = {index for sentence in manuscript.sentences for index in sentence.evidence}
-        for extract in extracts:
+        # The second round is for those that had to wait for the sentence before them.
+        for extract in [*extracts, *sorted(extracts, key=lambda extract: extract.order)]:
             is_new = all(extract.text != sentence.text for sentence in manuscript.sentences)
             if len(manuscript.sentences) < wanted and is_new and extract.evidence[0] not in used:
                 bare = Candidate.extract(self.source, extract.evidence[0], with_stop=False)

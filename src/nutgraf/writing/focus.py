@@ -55,15 +55,14 @@ class TargetFinder:
 
     def watched(self, watchlist: Mapping[str, Sequence[str]]) -> list[Target]:
         """Those that the text mentions. `watchlist` leads from each name to its aliases."""
-        if not isinstance(watchlist, Mapping) or any(
-            isinstance(a, str) for a in watchlist.values()
-        ):
+        is_dict = isinstance(watchlist, Mapping)
+        if not (is_dict and all(isinstance(own, list | tuple) for own in watchlist.values())):
             raise InputError("a watchlist must be a dict from each name to a list of its aliases")
         found = (self._find([name, *own], strictly=True) for name, own in watchlist.items())
         return [target for target in found if target]
 
     def _find(self, names: Sequence[str], *, strictly: bool) -> Target | None:
-        """`names` are all one thing's. `strictly`, "Shell" is not found in "a shell"."""
+        """`names` are all one thing's. `strictly`, a name must be a whole name in the text too."""
         document = self._source.document
         entities = {id(e): e for name in names for e in self._entities(name, strictly)}.values()
         mentions = [mention for entity in entities for mention in entity.mentions]
@@ -104,9 +103,18 @@ class TargetFinder:
         for form in {_keys(name), _keys(name.lower())} - {()}:
             for index in source.sentences_with.get(form[0], ()):
                 for terms in _runs(source.sentence_terms(index), form):
-                    is_name = any(term.kind in (Kind.NAME, Kind.NUMBER) for term in terms)
-                    if _has_spelling(name, terms) and (is_name or name.islower() or not strictly):
+                    if _has_spelling(name, terms) and (not strictly or self._is_whole(name, terms)):
                         yield terms
+
+    def _is_whole(self, name: str, terms: Sequence[Term]) -> bool:
+        """ "Shell" is not in "a shell", nor "Paris" in "Paris Hilton"."""
+        last, person = terms[-1], self._source.entity_of(terms[-1])
+        if person and person.type == "PERSON":
+            if any(
+                mention.start <= last.start < last.end < mention.end for mention in person.mentions
+            ):
+                return False
+        return name.islower() or any(term.kind in (Kind.NAME, Kind.NUMBER) for term in terms)
 
     def _scattered(self, phrase: str) -> Target | None:
         """Never a name: "Ana Renk" is not in a sentence about Ana Lund and Tobiah Renk."""

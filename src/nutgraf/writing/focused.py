@@ -66,7 +66,7 @@ def _name(desk: Desk, target: Target, written: Sequence[Candidate]) -> bool:
         drafts = desk.draft(sorted(ranked[:2]), brief)
         if offer(replace(s, order=(_AFTER_FIRST_DRAFT, *s.order)) for s in drafts.sentences):
             return True
-    return any(map(desk.manuscript.offer, desk.extracts(ranked)))
+    return any(map(desk.manuscript.offer_in_context, desk.extracts(ranked)))
 
 
 def _name_briefly(desk: Desk, targets: Sequence[Target], written: Sequence[Candidate]) -> None:
@@ -80,8 +80,10 @@ def _name_briefly(desk: Desk, targets: Sequence[Target], written: Sequence[Candi
         )
         choices = [c for c in (*at_hand, *extracts) if _named(missing[:1], [c])]
         choices.sort(key=lambda c: c.words / len(_named(missing, [c])))
-        if not any(map(unlimited.offer, choices)):
-            raise InputError(f"no sentence of the text names {missing[0].name!r}")
+        if not any(
+            unlimited.offer_in_context(c) if c.extracted else unlimited.offer(c) for c in choices
+        ):
+            raise InputError(f"no sentence that names {missing[0].name!r} can stand in the summary")
     if not all(map(desk.manuscript.offer, unlimited.sentences)):
         words, count = sum(s.words for s in unlimited.sentences), len(unlimited.sentences)
         raise InputError(

@@ -26,6 +26,8 @@ def write_guarded(
 ) -> Summary:
     document, count = source.document, len(source.places)
     text = document.text.strip()
+    if document.is_blanked or document.files:
+        text = "\n".join(map(document.sentence_text, range(count)))
     asked = Budget(options.max_words or UNLIMITED, len(text), options.sentences or UNLIMITED)
     if longest := options.search.get("max_length"):
         tokens_of = generator.backbone.vocabulary.tokens

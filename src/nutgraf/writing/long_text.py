@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from nutgraf.decoding.length import UNLIMITED
 from nutgraf.runtime.cores import map_on_cores
@@ -25,6 +26,13 @@ _WINDOW = 320  # tokens
 _MIN_TOKENS = 60
 
 
+class _Offer(NamedTuple):
+    """What one section has for the summary."""
+
+    openings: list[Candidate]
+    others: list[Candidate]
+
+
 def write_long(desk: Desk, parts: Sequence[range]) -> None:
     """`parts` are the sentences of each file."""
     budget = desk.manuscript.left
@@ -37,20 +45,22 @@ def write_long(desk: Desk, parts: Sequence[range]) -> None:
 
     extracts = [desk.extracts(section) for section in sections]
     extracts = _most_telling(desk, extracts, Gist.by_frequency(desk.source, counted, words), count)
-    if desk.options.extractive:
-        openings, others = extracts, [extract for own in extracts for extract in own]
-    else:
+    drafts = [Drafts([[]])] * len(extracts)
+    if not desk.options.extractive:
         passages = _passages(
             desk, extracts, Gist.by_frequency(desk.source, counted, count * _WINDOW)
         )
         drafts = _draft_all(desk, passages)
-        desk.dropped = sum(own.dropped for own in drafts)
-        openings = [
-            [draft[0] for draft in own.drafts if draft] or stand_ins
-            for own, stand_ins in zip(drafts, extracts, strict=True)
-        ]
-        others = [sentence for own in drafts for sentence in own.sentences]
-    _merge(desk, openings, others, Gist.by_frequency(desk.source, counted, words))
+    desk.dropped = sum(own.dropped for own in drafts)
+    offers = [
+        _Offer(
+            [draft[0] for draft in own.drafts if draft]
+            or [e for e in stand_ins if not e.points_back][:1],
+            stand_ins if desk.options.extractive else own.sentences,
+        )
+        for own, stand_ins in zip(drafts, extracts, strict=True)
+    ]
+    _merge(desk, offers, Gist.by_frequency(desk.source, counted, words))
     desk.stand_in(desk.salience, desk.options.sentences or 1)
 
 
@@ -128,17 +138,19 @@ def _in_order(draft: Draft) -> Draft:
     return placed
 
 
-def _merge(
-    desk: Desk, openings: list[list[Candidate]], others: list[Candidate], gist: Gist
-) -> None:
-    """An opening for each section first, so that no subject is left out for a second helping."""
+def _merge(desk: Desk, offers: list[_Offer], gist: Gist) -> None:
+    """A section's opening comes first: without it, "the wall" would be the last section's."""
     manuscript = desk.manuscript
-    section_of = {opening: number for number, own in enumerate(openings) for opening in own}
+    section_of = {first: number for number, own in enumerate(offers) for first in own.openings}
     opened = set()
     for opening in gist.best_first(list(section_of), desk.salience_of):
-        if section_of[opening] not in opened and manuscript.offer_if_new(opening):
-            opened.add(section_of[opening])
+        if section_of[opening] in opened:
+            continue
+        if manuscript.offer_if_new(opening):
             gist.add(opening)
+        if manuscript.has_said(opening):
+            opened.add(section_of[opening])
+    others = [sentence for number in sorted(opened) for sentence in offers[number].others]
     for sentence in gist.best_first(others, desk.salience_of):
         if manuscript.offer_if_new(sentence):
             gist.add(sentence)

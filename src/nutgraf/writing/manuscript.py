@@ -1,13 +1,15 @@
 """A summary while it is put together. Whatever is offered to it, it keeps the promises."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from nutgraf.decoding.length import Budget
 from nutgraf.grounding.support import Judge
 from nutgraf.summary import Summary
 from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.records import cited
+
+_LONGEST_CONTEXT = 4  # sentences
 
 
 class Manuscript:
@@ -30,16 +32,28 @@ class Manuscript:
         return True
 
     def offer_if_new(self, candidate: Candidate) -> bool:
-        return not any(map(candidate.repeats, self.sentences)) and self.offer(candidate)
+        return not self.has_said(candidate) and self.offer(candidate)
 
-    def offer_first(self, candidates: Iterable[Candidate]) -> bool:
-        """Takes the first that it can."""
-        return any(map(self.offer_if_new, candidates))
+    def offer_in_context(self, extract: Candidate) -> bool:
+        """If it cannot stand alone, with the few sentences before it that it leans on."""
+        before, group = (self.sentences, self.left), [extract]
+        while not all(map(self.offer, group)):
+            self.sentences, self.left = before
+            index = group[0].evidence[0]
+            if not (group[0].opens_with_person and index and len(group) < _LONGEST_CONTEXT):
+                return False
+            group.insert(0, Candidate.extract(self._judge.source, index - 1))
+        return True
+
+    def has_said(self, candidate: Candidate) -> bool:
+        """The same words about another name are news."""
+        return any(candidate.repeats(s) and candidate.subject <= s.content for s in self.sentences)
 
     def _holds(self, candidate: Candidate, earlier: Sequence[Candidate]) -> bool:
-        if candidate.extracted:
-            return True
         # After another sentence, its "he" or "this" would mean someone or something else.
+        if candidate.extracted:
+            follows_its_own = not earlier or candidate.evidence[0] - 1 in earlier[-1].evidence
+            return follows_its_own or not candidate.opens_with_person
         if candidate.points_back and _text(candidate.follows) != _text(*earlier[-1:]):
             return False
         alignments = [sentence.alignment for sentence in earlier]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
 
+from nutgraf.documents.document import clean
 from nutgraf.documents.files import decode, read_bytes
 from nutgraf.documents.limits import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES
 from nutgraf.errors import InputError
@@ -24,6 +25,12 @@ class FileText:
     text: str
     is_extracted: bool = False
     """True if offsets into `text` say nothing about the file itself."""
+    is_blanked: bool = False
+    """True if `text` has spaces and invisible characters where the file has markup."""
+
+    @property
+    def readable(self) -> str:
+        return "\n".join(map(clean, self.text.splitlines())) if self.is_blanked else self.text
 
 
 def read_document(name: str) -> FileText:
@@ -39,4 +46,6 @@ def text_of(data: bytes, name: str) -> FileText:
     module = "pdf" if data.startswith(b"%PDF-") else _MODULE_OF.get(suffix)
     if module is None:
         return FileText(decode(data))
-    return FileText(import_module(f"{__name__}.{module}").read(data), module != "markdown")
+    return FileText(
+        import_module(f"{__name__}.{module}").read(data), module != "markdown", module == "markdown"
+    )

@@ -12,6 +12,8 @@ from itertools import pairwise
 import pypdfium2
 from pypdfium2 import raw
 
+from nutgraf.documents.english import words
+from nutgraf.documents.formats.superscripts import raised, without_footnote_marks
 from nutgraf.documents.limits import MAX_CHARACTERS, MAX_PAGES, require_at_most
 from nutgraf.documents.sentences import has_ending, opens_item
 from nutgraf.errors import InputError
@@ -19,6 +21,10 @@ from nutgraf.errors import InputError
 _LINE = re.compile(
     r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?"
 )  # PDFium has U+FFFE for a line's last hyphen
+_COMPOUND = re.compile(r"\b\w+-\w+")
+_ATTACHED_DIGIT = re.compile(r"(?<=\S)\d")
+_PAGE_NUMBER = re.compile(r"(?i)^\W*\d{1,4}\b|\b\d{1,4}(?: ?(?:of|/) ?\d+)?[ |-]*$|\bpage \d+")
+_NUMBERS = words("one two three four five six seven eight nine twenty thirty forty fifty")
 _MARGIN_LINES = 2
 _FEWEST_CHARACTERS = 20  # on a page that is more than a picture with a stamp
 _PDFIUM = threading.Lock()  # which is not thread-safe
@@ -44,14 +50,23 @@ def read(data: bytes) -> str:
             raise InputError("the PDF is encrypted; save a copy without its password") from error
         raise InputError("it is damaged, or is not a PDF") from error
     lines = [(line, _column_edge(line, page)) for page in _without_margins(pages) for line in page]
+    written = " ".join(line.text for line, _ in lines).lower()
+    compounds = set(_COMPOUND.findall(written))
     parts = [line.text for line, _ in lines[:1]]
     for (line, edge), (following, _) in pairwise(lines):
         if line.text.endswith("\ufffe"):
-            joint = "" if following.text[0].islower() else "-"
+            joint = "-" if _keeps_hyphen(line.text[:-1], following.text, compounds) else ""
+        elif line.text.endswith("-") and line.text[-2:-1].isalnum():
+            joint = ""
         else:
             joint = " " if _wraps(line, following, edge) else "\n\n"
         parts += joint, following.text
-    return "".join(parts).replace("\ufffe", "")
+    return without_footnote_marks("".join(parts).replace("\ufffe", ""))
+
+
+def _keeps_hyphen(before: str, after: str, compounds: set[str]) -> bool:
+    first, second = before.rpartition(" ")[2].lower(), re.split(r"\W", after)[0]
+    return not second.islower() or first in _NUMBERS or f"{first}-{second}" in compounds
 
 
 def _pages(pdf: pypdfium2.PdfDocument) -> list[list[Line]]:
@@ -85,7 +100,12 @@ def _lines(page: pypdfium2.PdfTextPage) -> Iterator[Line]:
         first = units + _units(text[end : match.start()])
         units, end = first + _units(own), match.start() + len(own)
         _, bottom, _, top = box((first + units - 1) // 2 + (own[(len(own) - 1) // 2] == " "))
-        yield Line(own, box(first)[0], box(units - 1)[2], top, top - bottom)
+        letters = list(own)
+        for digit in _ATTACHED_DIGIT.finditer(own):
+            _, low, _, high = box(first + _units(own[: digit.start()]))
+            if high - low < 0.85 * (top - bottom) and low > bottom + 0.2 * (top - bottom):
+                letters[digit.start()] = raised(digit[0])
+        yield Line("".join(letters), box(first)[0], box(units - 1)[2], top, top - bottom)
 
 
 def _units(text: str) -> int:
@@ -94,19 +114,29 @@ def _units(text: str) -> int:
 
 
 def _without_margins(pages: Sequence[list[Line]]) -> list[list[Line]]:
-    """A line at the top or foot goes if it recurs there, but for its digits, on many pages."""
-
-    def margins(page: list[Line]) -> dict[Line, tuple[str, int]]:
-        ordered = sorted(page, key=lambda line: line.top)
-        outer = (*ordered[:_MARGIN_LINES], *ordered[-_MARGIN_LINES:])
-        return {line: (re.sub(r"\d+", "0", line.text), round(line.top / 4)) for line in outer}
-
-    counts = Counter(form for page in pages for form in set(margins(page).values()))
-    least = max(2, len(pages) // 3)
+    """A line that stands apart at the top or foot goes if it recurs there on several pages."""
+    margins = [_margins(page) for page in pages]
+    counts = Counter(form for own in margins for form in set(own.values()))
+    least = 2 if len(pages) < 9 else 3  # a chapter's head may run for only a few
     return [
-        [line for line in page if counts[outer.get(line, ("", 0))] < least]
-        for page, outer in zip(pages, map(margins, pages), strict=True)
+        [line for line in page if line not in own or counts[own[line]] < least]
+        for page, own in zip(pages, margins, strict=True)
     ]
+
+
+def _margins(page: list[Line]) -> dict[Line, tuple[str, int]]:
+    """Each with its height on the page, and its text without what may be the page's number."""
+    ordered, found = sorted(page, key=lambda line: line.top), []
+    for lines in (ordered, ordered[::-1]):
+        for count, (line, inner) in enumerate(pairwise(lines[: _MARGIN_LINES + 1]), 1):
+            if abs(line.top - inner.top) > 1.7 * line.height:
+                found += lines[:count]
+                break
+    return {
+        line: (_PAGE_NUMBER.sub("", line.text), round(line.top / 4))
+        for line in found
+        if 2 * len(found) <= len(page) or not has_ending(line.text)
+    }
 
 
 def _column_edge(line: Line, page: Sequence[Line]) -> float:

@@ -6,7 +6,9 @@ from typing import Any
 
 import docx
 from docx.oxml.ns import qn
+from docx.text.font import Font
 
+from nutgraf.documents.formats.superscripts import raised, without_footnote_marks
 from nutgraf.documents.limits import MAX_UNPACKED_WORD_BYTES, check_office_file
 from nutgraf.errors import InputError
 
@@ -26,7 +28,8 @@ def read(data: bytes) -> str:
         body = docx.Document(BytesIO(data)).element.body
     except Exception as error:  # python-docx passes on whatever zipfile and lxml raise
         raise InputError("it is damaged, or is not a .docx file") from error
-    return "\n\n".join(filter(None, (block.strip() for block in _blocks(body))))
+    blocks = (block.strip() for block in _blocks(body))
+    return without_footnote_marks("\n\n".join(filter(None, blocks)))
 
 
 def _blocks(element: Any) -> Iterator[str]:
@@ -47,5 +50,10 @@ def _text(element: Any) -> str:
         return element.text or ""
     if element.tag == qn("w:txbxContent"):
         return "".join(f"\n\n{block}\n\n" for block in _blocks(element))
-    inner = (_text(child) for child in element if child.tag not in _SKIPPED)
-    return _CHARACTER_OF.get(element.tag, "") + "".join(inner)
+    inner = "".join(_text(child) for child in element if child.tag not in _SKIPPED)
+    if element.tag == qn("w:r"):
+        font = Font(element)
+        if font.hidden or font.strike or font.double_strike:
+            return ""
+        return raised(inner) if font.superscript else inner
+    return _CHARACTER_OF.get(element.tag, "") + inner

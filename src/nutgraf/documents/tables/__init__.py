@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from nutgraf.documents.tables.row import Record, Row
+from nutgraf.documents.tables.row import BadRow, Record, Row
 from nutgraf.errors import InputError
 
 _MODULE_OF = {
@@ -43,8 +43,9 @@ def read_rows(path: Path, column: str, *, sheet: str | None = None) -> Iterator[
     read = library_for(path.name).read
     found = read(path, column, sheet) if kind == "workbook" else read(path, column)
     for number, fields in enumerate(found, 1):
-        if isinstance(fields, InputError):
-            yield Row(number, {}, error=f"row {number} {fields}")
+        if isinstance(fields, BadRow):
+            row = Row.of(fields.fields, number, column)
+            yield Row(row.id, row.fields, error=f"row {number} {fields.fault}")
         else:
             yield Row.of(fields, number, column)
 

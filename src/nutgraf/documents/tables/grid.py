@@ -1,14 +1,16 @@
 """What CSV and xlsx share: a header somewhere near the top, and cells below it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from nutgraf.documents.tables import Records
-from nutgraf.documents.tables.row import Record, find_column, to_json
+from nutgraf.documents.tables.row import BadRow, Record, find_column, to_json
 from nutgraf.errors import InputError
 
 TOP_ROWS = 30
+_DATA = re.compile(r"^[\d.,/: -]+$|\w \w+[.!?]$|.{60}")
 
 Cells = Sequence[Any]
 
@@ -19,13 +21,27 @@ def filled(cells: Cells) -> list[str]:
 
 def find_header(top: Sequence[Cells], column: str) -> int | None:
     """The first row that names the column. If it has nothing else, it may be only a title."""
-    naming = [number for number, cells in enumerate(top) if find_column(filled(cells), column)]
-    return next((n for n in naming if len(filled(top[n])) > 1), naming[0] if naming else None)
+    rows = list(map(filled, top))
+    naming = [
+        number
+        for number, cells in enumerate(rows)
+        if find_column(cells, column)
+        # Below a row as wide, one with numbers or sentences is data that happens to say "document".
+        and not (
+            any(len(above) >= len(cells) > 1 for above in rows[:number])
+            and any(map(_DATA.search, cells))
+        )
+    ]
+    return next((n for n in naming if len(rows[n]) > 1), naming[0] if naming else None)
 
 
-def read_grid(rows: Iterable[Cells], column: str, place: object) -> Iterator[Record | InputError]:
-    rows = filter(filled, rows)
-    top = list(islice(rows, TOP_ROWS))
+def read_grid(
+    rows: Iterable[Cells | BadRow], column: str, place: object, *, may_spill: bool
+) -> Iterator[Record | BadRow]:
+    """`may_spill`: a cell past the header may be the rest of a text that lacks its quotes."""
+    rows = (cells for cells in rows if isinstance(cells, BadRow) or filled(cells))
+    first = list(islice(rows, TOP_ROWS))
+    top = [() if isinstance(cells, BadRow) else cells for cells in first]
     number = find_header(top, column)
     if number is None:
         widest = max(top, key=lambda cells: len(filled(cells)), default=())
@@ -35,12 +51,23 @@ def read_grid(rows: Iterable[Cells], column: str, place: object) -> Iterator[Rec
     if sum(bool(find_column([name], column)) for name in header) > 1:
         raise InputError(f"{place} has more than one column called {column!r}")
     names = _unique(header)
-    for cells in chain(top[number + 1 :], rows):
-        if filled(cells[len(names) :]):
-            yield InputError("has more cells than the header; is a text missing its quotes?")
+    for cells in chain(first[number + 1 :], rows):
+        if isinstance(cells, BadRow):
+            yield cells
         elif filled(cells) != filled(header):  # which comes again where files were joined
-            padded = zip(names, header, chain(cells, [None] * len(names)), strict=False)
-            yield {name: cell for name, given, cell in padded if given or filled([cell])}
+            own = (
+                names
+                if len(cells) <= len(names)
+                else _unique([*header, *[""] * (len(cells) - len(names))])
+            )
+            padded = zip_longest(own, header, cells)
+            record = {name: cell for name, given, cell in padded if given or filled([cell])}
+            spills = may_spill and filled(cells[len(names) :])
+            yield (
+                BadRow("has more cells than the header; is a text missing its quotes?", record)
+                if spills
+                else record
+            )
 
 
 def _unique(header: Sequence[str]) -> list[str]:

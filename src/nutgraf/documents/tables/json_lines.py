@@ -8,11 +8,11 @@ from pathlib import Path
 from nutgraf.documents.compressed_files import reading, writing_text
 from nutgraf.documents.limits import MAX_TEXT_BYTES
 from nutgraf.documents.tables import Records
-from nutgraf.documents.tables.row import Record, to_json
+from nutgraf.documents.tables.row import BadRow, Record, to_json
 from nutgraf.errors import InputError
 
 
-def read(path: Path, column: str) -> Iterator[Record | InputError]:
+def read(path: Path, column: str) -> Iterator[Record | BadRow]:
     with reading(path) as file:
         lines = (line for line in iter(partial(file.readline, MAX_TEXT_BYTES), b"") if line.strip())
         for number, line in enumerate(lines, 1):
@@ -23,14 +23,14 @@ def read(path: Path, column: str) -> Iterator[Record | InputError]:
             yield _parse(line)
 
 
-def _parse(line: bytes) -> Record | InputError:
+def _parse(line: bytes) -> Record | BadRow:
     try:
         fields = json.loads(line.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        return InputError("is not UTF-8, which JSON Lines must be")
+        return BadRow("is not UTF-8, which JSON Lines must be")
     except (ValueError, RecursionError) as error:
-        return InputError(f"is not valid JSON: {error}")
-    return fields if isinstance(fields, dict) else InputError("is not a JSON object")
+        return BadRow(f"is not valid JSON: {error}")
+    return fields if isinstance(fields, dict) else BadRow("is not a JSON object")
 
 
 def write(path: Path, name: str, records: Records) -> None:

@@ -2,12 +2,19 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Record = dict[str, Any]
 
 _RESULT_NAMES = ("summary", "sentences", "entities", "edges", "unsupported")
+
+
+@dataclass(frozen=True)
+class BadRow:
+    fault: str
+    """It follows "row 3"."""
+    fields: Record = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,4 +66,6 @@ def find_column(fields: Collection[str], column: str) -> str | None:
 def to_json(record: object) -> str:
     # Half a surrogate pair has no UTF-8, and becomes the JSON escape that it came as.
     text = json.dumps(record, ensure_ascii=False, default=str)  # dates and decimals too
+    if "NaN" in text or "Infinity" in text:  # which JSON lacks
+        text = json.dumps(json.loads(text, parse_constant=lambda name: None), ensure_ascii=False)
     return text.encode("utf-8", "backslashreplace").decode()

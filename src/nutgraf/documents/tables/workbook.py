@@ -22,7 +22,7 @@ from nutgraf.documents.compressed_files import reading
 from nutgraf.documents.limits import MAX_UNPACKED_WORKBOOK_BYTES, check_office_file
 from nutgraf.documents.tables import Records
 from nutgraf.documents.tables.grid import Cells, as_grid, filled, read_grid
-from nutgraf.documents.tables.row import Record, find_column
+from nutgraf.documents.tables.row import BadRow, Record, find_column
 from nutgraf.errors import InputError
 
 _MOST_CHARACTERS = 32_767  # in a cell
@@ -33,9 +33,9 @@ _CUT = " [cut]"
 log = logging.getLogger(__name__)
 
 
-def read(path: Path, column: str, sheet: str | None) -> Iterator[Record | InputError]:
+def read(path: Path, column: str, sheet: str | None) -> Iterator[Record | BadRow]:
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would not save
-    yield from read_grid(_rows(path, sheet), column, path)
+    yield from read_grid(_rows(path, sheet), column, path, may_spill=False)
 
 
 def _rows(path: Path, sheet: str | None) -> Iterator[Cells]:
