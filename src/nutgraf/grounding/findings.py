@@ -164,6 +164,10 @@ def _changed_words(alignment: Alignment) -> Iterator[int]:
     """One word in another's place, in a stretch that is otherwise copied."""
     terms, places = alignment.terms, alignment.places
     for n in range(2, len(terms)):
+        if (before := places[n - 1]) is not None and terms[n - 1].is_content:
+            following = alignment.source.terms[before + 1 : before + 2]
+            if {terms[n].lower, *(term.lower for term in following)} in _OPPOSITES:
+                yield n
         anchor = places[n - 2]
         if anchor is None or terms[n].after_pause:
             continue
@@ -179,7 +183,7 @@ def _changed_words(alignment: Alignment) -> Iterator[int]:
         is_framed = after == [t.key for t in theirs[1:]] or (
             not after and pair <= _PERIODS | MONTHS
         )
-        if is_framed and (pair in _OPPOSITES or (is_alike and not pair & SPEECH_VERBS)):
+        if is_framed and is_alike and not pair & SPEECH_VERBS:
             yield n
 
 

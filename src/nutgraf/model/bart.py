@@ -12,6 +12,7 @@ from nutgraf.runtime.conversion import Precision, converted
 from nutgraf.runtime.session import Session
 
 _HIDDEN = np.float32(-1e30)
+_FIRST_SLOTS = 512  # enough for six drafts; pages that are never written cost no memory
 
 
 def convert_bart(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
@@ -71,7 +72,7 @@ class BartDecoder:
         self._model = model
         self._threads = threads
         self._source = {f"source{index}": tensor for index, tensor in enumerate(memory)}
-        self._store = np.empty((len(memory), 1, 128, states.shape[-1]), np.float32)
+        self._store = np.empty((len(memory), 1, _FIRST_SLOTS, states.shape[-1]), np.float32)
         self._slots = np.empty((1, 0), np.int64)  # (beams, positions)
 
     @property
