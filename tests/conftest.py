@@ -1,4 +1,5 @@
 import io
+import logging
 import os
 import sys
 import threading
@@ -117,6 +118,7 @@ def command(no_downloads, tmp_path, monkeypatch, capfd):
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["nutgraf", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(logging.getLogger("nutgraf"), "handlers", [])
         capfd.readouterr()
         with pytest.raises(SystemExit) as stop:
             main()

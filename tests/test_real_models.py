@@ -16,7 +16,7 @@ from nutgraf.entities.entity import Entity
 from nutgraf.entities.vectors import EntityVectors
 from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.head import SteeredDecoder
-from nutgraf.model.shipped_heads import TOPIC_GRAPH
+from nutgraf.model.shipped_heads import load_as_module
 
 pytestmark = pytest.mark.real_model
 
@@ -126,7 +126,7 @@ def test_t5_with_the_guard():
 
 
 def test_the_exported_head_is_the_trained_one(real):
-    (exported,), (trained,) = real.heads, Summarizer.load(TOPIC_GRAPH.parent, device="cpu").heads
+    (exported,), (trained,) = real.heads, load_as_module("entity2topic", real.backbone)
     decoder = real.backbone.encode(real.backbone.vocabulary.source(ARTICLE, limit=99), threads=1)
     for text in ("It rained.", "Paris won.", f"{ARTICLE} Obama met Merkel in Paris. " * 3):
         annotation, results = real.linker.link(text), []

@@ -92,6 +92,8 @@ def test_each_config_learns_a_small_set_by_heart(path, tiny_bert, tiny_folder):
         head |= {"size": 32, "dropout": 0}
         head |= {"maps": [8, 8, 8]} if "maps" in head else {"feed_forward_size": 64, "layers": 1}
     table["decoding"] |= {"min_length": 0, "length_penalty": 1.0}
+    if kind == "pretrained":  # whose early stopping lets four unlikely endings cut the search short
+        table["decoding"]["beams"] = 1
     train(Config.of(table))
     assert [text.replace(" .", ".") for text in summaries("run", precision="fp32")] == SUMMARIES
 

@@ -9,6 +9,7 @@ import click
 from nutgraf import __version__
 from nutgraf.cli.check import check
 from nutgraf.cli.evaluate import evaluate
+from nutgraf.cli.inspect import inspect
 from nutgraf.cli.kb import kb
 from nutgraf.cli.link import link, stats
 from nutgraf.cli.serve import download, serve
@@ -25,7 +26,7 @@ def nutgraf() -> None:
     """Summaries that keep to the names and numbers of their source."""
 
 
-for command in (summarize, check, link, stats, serve, download, kb, train, evaluate):
+for command in (summarize, check, link, stats, serve, download, kb, train, evaluate, inspect):
     nutgraf.add_command(command)
 
 

@@ -26,13 +26,15 @@ def load_shipped_heads(names: Sequence[str], backbone: Backbone) -> list[Head]:
     if isinstance(names, str) or not set(names) <= set(SHIPPED_HEADS):
         raise InputError(f"heads must be a list of {' and '.join(SHIPPED_HEADS)}, not {names!r}")
     heads: list[Head] = [ExportedTopicHead(backbone)] if "entity2topic" in names else []
-    if "dsgsum" in names:
-        require_extra("transformers", "the dsgsum head")
-        from nutgraf.model.trained import Description, load_heads
+    return heads + (load_as_module("dsgsum", backbone) if "dsgsum" in names else [])
 
-        folder = WEIGHTS_FOLDER / "dsgsum"
-        heads += load_heads(folder, Description.read(folder), backbone, KnowledgeBase.open(), ())
-    return heads
+
+def load_as_module(name: str, backbone: Backbone) -> list[Head]:
+    require_extra("transformers", f"the {name} head")
+    from nutgraf.model.trained import Description, load_heads
+
+    folder = WEIGHTS_FOLDER / name
+    return [*load_heads(folder, Description.read(folder), backbone, KnowledgeBase.open(), ())]
 
 
 class ExportedTopicHead(Head):

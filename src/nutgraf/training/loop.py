@@ -34,8 +34,8 @@ class Loop:
         accelerator: Accelerator,
     ) -> None:
         self._seed, self._settings = config.seed, config.training
-        self.training, self._validation = training, validation
-        self._accelerator = accelerator
+        self.training, self.validation = training, validation
+        self._accelerator, self.device = accelerator, accelerator.device
         # Sums round differently on another number of threads, so earlier work must not decide it.
         cores = max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
         torch.set_num_threads(int(os.environ.get("OMP_NUM_THREADS") or cores))
@@ -115,7 +115,7 @@ class Loop:
     def _losses(
         self, model: torch.nn.Module, examples: Examples, indices: Sequence[int] | np.ndarray
     ) -> Losses:
-        device = self._accelerator.device
+        device = self.device
         batch = {name: tensor.to(device) for name, tensor in examples.batch(list(indices)).items()}
         with torch.autocast(device.type, torch.bfloat16, enabled=self._uses_bf16):
             losses: Losses = model(batch)
@@ -126,9 +126,9 @@ class Loop:
         accelerator = self._accelerator
         self.learner.eval()
         sums = torch.zeros(2, dtype=torch.float32, device=accelerator.device)
-        batches = self._validation.plan(self._settings.batch_size)
+        batches = self.validation.plan(self._settings.batch_size)
         for indices in batches[accelerator.process_index :: accelerator.num_processes]:
-            losses = self._losses(self.learner, self._validation, indices)
+            losses = self._losses(self.learner, self.validation, indices)
             sums += torch.stack([losses.surprise, losses.tokens])
         surprise, tokens = accelerator.reduce(sums, "sum").tolist()
         loss: float = surprise / tokens

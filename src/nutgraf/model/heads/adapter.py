@@ -20,7 +20,7 @@ class TorchHead(Head):
         self._backbone = backbone
 
     @torch.inference_mode()
-    def prepare(self, decoder: Decoder, annotation: Annotation) -> Steering:
+    def prepare(self, decoder: Decoder, annotation: Annotation) -> "TorchSteering":
         if self._backbone.runs_in_parallel:
             torch.set_num_threads(1)  # the cores are the backbone's
         entities = self._collator([annotation])
