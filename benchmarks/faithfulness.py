@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import nupunkt
-import torch
 import transformers
 from corpus import Row
 from systems import Bench, parser, print_setup
@@ -101,23 +100,18 @@ def not_entailed(rows: list[Row], judge: transformers.Pipeline) -> list[bool]:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--sample", type=int, default=64, help="the peer's texts, outside cnn")
+    arguments.add_argument("--texts", type=int, help="of each set; the default is all")
     arguments.add_argument("--entailment", type=int, default=30, help="texts of each set")
+    arguments.add_argument("--systems", nargs="+", default=["nutgraf", "peer"])
     args = arguments.parse_args()
     print_setup()
     runs = {
-        (name, system): Bench(args.data, args.work).outputs(
-            system, name, args.sample if system == "peer" and "cnn" not in name else None
-        )
+        (name, system): Bench(args.data, args.work).outputs(system, name, args.texts)
         for name in SETS
-        for system in ("nutgraf", "peer")
+        for system in args.systems
     }
-    tagger = transformers.pipeline(
-        "ner", "dslim/bert-base-NER", aggregation_strategy="first", dtype=torch.bfloat16
-    )
-    judge = transformers.pipeline(
-        "text-classification", "facebook/bart-large-mnli", dtype=torch.bfloat16
-    )
+    tagger = transformers.pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="first")
+    judge = transformers.pipeline("text-classification", "facebook/bart-large-mnli")
     columns = "Set, System, Texts, New name, New number, Cut off, Too long, Novel bigrams"
     print(
         f"| {columns}, Stand-ins + dropped, Not entailed |".replace(",", " |")

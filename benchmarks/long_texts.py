@@ -10,7 +10,7 @@ import numpy as np
 from corpus import Row, read_set
 from peer import Peer
 from scoring import print_table, scores
-from systems import Bench, parser, peer, summarizer
+from systems import Bench, on_cores, parser, peer, summarizer
 
 CHUNK = 1000  # tokens
 
@@ -36,15 +36,15 @@ def truncated(rival: Peer, text: str, words: int) -> str:
 
 
 def main() -> None:
-    args = parser(__doc__).parse_args()
+    arguments = parser(__doc__)
+    arguments.add_argument("--all", action="store_true", help="also the even rows, tuned on")
+    args = arguments.parse_args()
     bench = Bench(args.data, args.work)
-    rows = read_set(args.data, "long/documents")
+    rows = read_set(args.data, "long/documents")[slice(None) if args.all else slice(1, None, 2)]
     limits = {row["id"]: len(row["summary"].split()) for row in rows}
 
-    def by_truncation(block: list[Row]) -> Iterator[Row]:
-        return (
-            {"summary": truncated(peer(args.work), r["document"], limits[r["id"]])} for r in block
-        )
+    def by_truncation(row: Row, threads: int) -> Row:
+        return {"summary": truncated(peer(args.work), row["document"], limits[row["id"]])}
 
     def in_turns(block: list[Row]) -> Iterator[Row]:
         rival, ours = peer(args.work), summarizer()
@@ -61,15 +61,10 @@ def main() -> None:
     texts = {
         "Chunk and join": [turn["Chunk and join"]["summary"] for turn in turns],
         "Truncation": [
-            own["summary"] for own in bench.stored("truncation", "long", rows, by_truncation)
+            own["summary"]
+            for own in bench.stored("truncation", "long", rows, on_cores(by_truncation))
         ],
         "nutgraf": [turn["nutgraf"]["summary"] for turn in turns],
-        "nutgraf --extractive": [
-            summarizer()
-            .summarize(row["annotation"], max_words=limits[row["id"]], extractive=True)
-            .text
-            for row in bench.linked("long/documents")
-        ],
     }
     references = [row["summary"] for row in rows]
     systems = {
@@ -78,11 +73,8 @@ def main() -> None:
         )
         for name, own in texts.items()
     }
-    print_table("All", systems)
-    print_table(
-        "Odd rows, which were not tuned on", {name: own[1::2] for name, own in systems.items()}
-    )
-    print_table("All", {name: systems[name] for name in ("Truncation", "nutgraf")})
+    print_table("Long texts", systems)
+    print_table("Long texts", {name: systems[name] for name in ("Truncation", "nutgraf")})
     for name in ("Chunk and join", "nutgraf"):
         print(f"{name}: {np.mean([turn[name]['seconds'] for turn in turns]):.1f} s a document")
 

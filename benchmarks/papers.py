@@ -85,14 +85,17 @@ def all_runs(systems: Systems) -> list[Run]:
     return [run for runs in systems.values() for run in runs]
 
 
-def headlines(data: Path, work: Path) -> None:
-    vectors = {"word_vectors": str(data / "formats/glove.6B.50d.top20k.txt.gz")}
-    study = Study("small-gru.toml", data / "gigaword", work, {"backbone": vectors}, test_limit=None)
-    head = {"kind": "entity2topic", "vectors": "trained", "k": 5} | {
-        "size": 64,
-        "maps": [40, 30, 30],
-        "dropout": 0.2,
+def headlines(data: Path, work: Path, epochs: int) -> None:
+    changes = {
+        "backbone": {"word_vectors": str(data / "formats/glove.6B.50d.top20k.txt.gz")},
+        "entities": {"table_size": 5000, "encode_names": False},
+        "training": {"epochs": epochs},
     }
+    study = Study(
+        "small-gru.toml", data / "gigaword", work, changes, test_limit=None, swapped_texts=500
+    )
+    head = {"kind": "entity2topic", "size": 64, "maps": [40, 30, 30], "dropout": 0.2}
+    head |= {"vectors": "trained", "k": 5}
     systems = {
         "base": [study.run("base", None, seed) for seed in SEEDS],
         **{name: [study.run(name, head | own)] for name, own in TOPIC_VARIANTS.items()},
@@ -138,11 +141,12 @@ def articles(data: Path, work: Path, train: int, test: int) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["gigaword", "cnn"])
+    arguments.add_argument("--epochs", type=int, default=3, help="over Gigaword")
     arguments.add_argument("--train", type=int, default=1000, help="CNN articles to train on")
     arguments.add_argument("--test", type=int, default=200, help="CNN articles to summarize")
     args = arguments.parse_args()
     if args.only != "cnn":
-        headlines(args.data, args.work / "papers" / "gigaword")
+        headlines(args.data, args.work / "papers" / f"gigaword-{args.epochs}", args.epochs)
     if args.only != "gigaword":
         work = args.work / "papers" / f"cnn-{args.train}-{args.test}"
         articles(args.data, work, args.train, args.test)

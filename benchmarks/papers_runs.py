@@ -55,7 +55,7 @@ class Run:
         heads = None if self.is_trained else []
         summarizer = Summarizer.load(self.config.output, threads=1, heads=heads)
         annotations = [pair.annotation for pair in self.pairs()]
-        others = annotations[1 : self.swapped_texts + 1]
+        others = annotations[1 : self.swapped_texts + 1] if summarizer.heads else []
         result = {
             "summaries": [summary_of(summarizer, own, own) for own in annotations],
             "swapped": [

@@ -14,9 +14,9 @@ REVISION = "37f520fa929c961707657b28798b30c003dd100b"
 
 
 class Peer:
-    """`greedy` swaps the checkpoint's generation settings for a beam of one and 25 tokens."""
+    """With the checkpoint's generation settings."""
 
-    def __init__(self, work: Path, *, workers: int = 1, batch: int = 1, greedy: bool = False):
+    def __init__(self, work: Path, *, workers: int = 1, batch: int = 1):
         checkpoint = Path(
             snapshot_download(
                 MODEL, revision=REVISION, allow_patterns=["*.json", "*.txt", "*.safetensors"]
@@ -26,7 +26,8 @@ class Peer:
         if not (converted / "model.bin").exists():
             converter = ctranslate2.converters.TransformersConverter(str(checkpoint))
             converter.convert(str(converted), quantization="int8", force=True)
-        self.tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
+        self.files = converted, checkpoint / "tokenizer.json"
+        self.tokenizer = Tokenizer.from_file(str(self.files[1]))
         self.tokenizer.enable_truncation(1024)
         self.translator = ctranslate2.Translator(
             str(converted),
@@ -37,8 +38,8 @@ class Peer:
         settings = json.loads((checkpoint / "generation_config.json").read_text())
         self.options = {
             "max_batch_size": batch,
-            "beam_size": 1 if greedy else settings["num_beams"],
-            "min_decoding_length": 25 if greedy else settings["min_length"],
+            "beam_size": settings["num_beams"],
+            "min_decoding_length": settings["min_length"],
             "max_decoding_length": settings["max_length"],
             "length_penalty": settings["length_penalty"],
             "no_repeat_ngram_size": settings["no_repeat_ngram_size"],

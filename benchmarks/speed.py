@@ -1,19 +1,22 @@
 """Time a summary takes, against CTranslate2. The systems take turns, since machines drift."""
 
-import os
+import subprocess
+import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from corpus import read_set
-from peer import Peer
-from systems import parser, print_setup
+from peer import MODEL, REVISION, Peer
+from systems import parser, print_setup, summarizer
 
-import nutgraf
+from nutgraf.runtime.cores import usable_cores
 
 System = Callable[[Sequence[str]], object]
-PEER = "CTranslate2, checkpoint's settings"
-GREEDY = "CTranslate2, greedy, 25 tokens or more"
+PEER = "CTranslate2"
 
 
 def take_turns(
@@ -45,42 +48,123 @@ def report(title: str, seconds: dict[str, np.ndarray]) -> None:
         )
 
 
+def by_nutgraf(**options) -> System:
+    return lambda block: list(summarizer().summarize_many(block, **options))
+
+
+def by_transformers() -> System:
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, revision=REVISION)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL, revision=REVISION)
+    return lambda block: [
+        model.generate(**tokenizer(text, truncation=True, max_length=1024, return_tensors="pt"))
+        for text in block
+    ]
+
+
+def singly(texts: Sequence[str]) -> list[list[str]]:
+    return [[text] for text in texts]
+
+
+def one_article(texts: list[str], args: Namespace) -> None:
+    systems = {
+        "nutgraf": by_nutgraf(),
+        "nutgraf --effort best": by_nutgraf(effort="best"),
+        PEER: Peer(args.work).summarize_many,
+    }
+    report("One article at a time", take_turns(systems, singly(texts[: args.articles])))
+
+
+def many_articles(texts: list[str], args: Namespace) -> None:
+    workers = usable_cores()
+    systems = {"nutgraf": by_nutgraf()} | {
+        f"{PEER}, batches of {batch}": Peer(args.work, workers=workers, batch=batch).summarize_many
+        for batch in args.batches
+    }
+    blocks = [texts[-args.articles * (n + 1) :][: args.articles] for n in range(2)]
+    report("Many articles", take_turns(systems, blocks))
+
+
+def same_search(texts: list[str], args: Namespace) -> None:
+    peer = Peer(args.work)
+    for beams in (1, 4):
+        systems = {
+            "nutgraf": by_nutgraf(guard=False, beams=beams),
+            PEER: partial(peer.summarize_many, beam_size=beams),
+        }
+        turns = take_turns(systems, singly(texts[: args.articles // 2]))
+        report(f"The same search: {beams} beams, no guard, no heads", turns)
+
+
+def against_transformers(texts: list[str], args: Namespace) -> None:
+    systems = {"nutgraf": by_nutgraf(), "transformers, fp32": by_transformers()}
+    report("transformers", take_turns(systems, singly(texts[: args.articles // 4])))
+
+
+def with_a_busy_core(texts: list[str], args: Namespace) -> None:
+    def beside_a_loop(block: Sequence[str]) -> None:
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as loop:
+            try:
+                by_nutgraf()(block)
+            finally:
+                loop.kill()
+
+    systems = {"nutgraf": by_nutgraf(), "nutgraf, beside a busy process": beside_a_loop}
+    report("With one core taken", take_turns(systems, singly(texts[: args.articles // 2])))
+
+
+def from_the_start(texts: list[str], args: Namespace) -> None:
+    """Whole processes. GNU time measures their memory, which a fork of this one would inflate."""
+    peaks: dict[str, int] = {}
+
+    def process(name: str, *command: object) -> tuple[str, System]:
+        def run(block: Sequence[str]) -> None:
+            result = subprocess.run(
+                ["time", "-f", "%M", sys.executable, *map(str, command)],
+                input=block[0],
+                capture_output=True,
+                text=True,
+                check=True,
+            )
+            peaks[name] = max(peaks.get(name, 0), int(result.stderr.split()[-1]) // 1024)
+
+        return name, run
+
+    script = Path(__file__).with_name("peer_script.py")
+    systems = dict(
+        [
+            process("nutgraf", "-m", "nutgraf", "summarize", "-"),
+            process("A minimal CTranslate2 script", script, *Peer(args.work).files),
+            process("nutgraf --help", "-m", "nutgraf", "--help"),
+            process("import nutgraf", "-c", "import nutgraf"),
+        ]
+    )
+    report("From the start", take_turns(systems, singly(texts[: args.articles // 2])))
+    print(f"\nPeak MB: {peaks}")
+
+
+PARTS = {
+    "one": one_article,
+    "many": many_articles,
+    "same": same_search,
+    "start": from_the_start,
+    "busy": with_a_busy_core,
+    "transformers": against_transformers,
+}
+
+
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--single", type=int, default=24, help="articles, one at a time")
-    arguments.add_argument("--blocks", type=int, default=2, help="blocks of 24 articles")
+    arguments.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments.add_argument("--articles", type=int, default=16, help="slow parts take fewer")
     arguments.add_argument("--batches", type=int, nargs="+", default=[2, 4, 8], help="the peer's")
     args = arguments.parse_args()
     print_setup()
     texts = [row["document"] for row in read_set(args.data, "cnn/test")]
     np.random.default_rng(0).shuffle(texts)
-    summarizer = nutgraf.Summarizer.load()
-    ours = {
-        "nutgraf": lambda block: list(summarizer.summarize_many(block)),
-        "nutgraf --effort best": lambda block: list(
-            summarizer.summarize_many(block, effort="best")
-        ),
-    }
-
-    if args.single:
-        peers = {PEER: Peer(args.work), GREEDY: Peer(args.work, greedy=True)}
-        systems = ours | {name: peer.summarize_many for name, peer in peers.items()}
-        report("One article at a time", take_turns(systems, [[t] for t in texts[: args.single]]))
-
-    if args.blocks:
-        workers = os.cpu_count() or 1
-        peers = {
-            f"{PEER}, {workers} workers, batches of {batch}": Peer(
-                args.work, workers=workers, batch=batch
-            )
-            for batch in args.batches
-        }
-        peers[f"{GREEDY}, {workers} workers, batches of 4"] = Peer(
-            args.work, workers=workers, batch=4, greedy=True
-        )
-        systems = ours | {name: peer.summarize_many for name, peer in peers.items()}
-        blocks = [texts[-24 * (n + 1) :][:24] for n in range(args.blocks)]
-        report("Many articles", take_turns(systems, blocks))
+    for part in args.parts:
+        PARTS[part](texts, args)
 
 
 if __name__ == "__main__":
