@@ -118,3 +118,21 @@ def test_numeric_mentions():
         "$9 million": "MONEY",
         "12 percent": "PERCENT",
     }
+
+
+def test_utf8_with_a_stray_byte_is_not_read_as_something_else(tmp_path):
+    (tmp_path / "a.txt").write_bytes("José’s café is in Zürich.\n".encode() * 200 + b"It\x92s")
+    with pytest.raises(InputError, match="line 201"):
+        read_text(str(tmp_path / "a.txt"))
+
+
+@pytest.mark.parametrize("rest", ["40. Nobody objected.", "one reason: money.", "CNN: money."])
+def test_a_wrapped_sentence_may_look_like_an_item(rest):
+    opening = "The number of boats in the harbour was in the end put down to"
+    assert sentences(f"{opening}\n{rest}") == sentences(f"{opening} {rest}")
+
+
+def test_items_follow_a_full_line():
+    title = "Notes from the meeting of the harbour board in May"
+    for items in (["Ana: no", "Ben: yes"], ["1. Boats", "2. Nets"]):
+        assert len(sentences("\n".join([title, *items]))) == 3

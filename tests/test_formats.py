@@ -263,3 +263,20 @@ def test_short_markdown_comes_back_without_its_markup(command, tiny_folder, tmp_
     )
     out = command("summarize", "a.md", "--model", tiny_folder)[1]
     assert out == "AT&T won.\nIf a<b and c>d, use the List<T>.\n"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("It has 10<sup>6</sup> cells.", "It has 10⁶ cells."),
+        ("It costs <del>$50</del> $40.", "It costs $40."),
+        ("<table><tr><td>12</td><td>34</td></tr></table>", "12 34"),
+        ("Take 5<br>6 boats.", "Take 5 6 boats."),
+        ("<!-- a --> The port closed.\n\n<!-- b\n\nc -->", "The port closed."),
+        ("See [1][2] and [this][a].\n\n[a]: b", "See [1][2] and this."),
+        ("---\nNote: it closed.\n\nForty left.\n\n---\n", "Note: it closed. Forty left."),
+        ("+++\r\na = [\r\n  1,\r\n]\r\n\r\nb = 2\r\n+++\r\nIt rained.", "It rained."),
+    ],
+)
+def test_markdown_keeps_its_prose_and_numbers(markdown, expected):
+    assert " ".join(read(markdown.encode(), "a.md")) == expected

@@ -85,3 +85,21 @@ def test_the_guard_keeps_max_length_and_wins_over_min_length(tiny):
 def test_nothing_is_ignored(tiny_folder, options, cause):
     with pytest.raises(InputError, match=cause):
         nutgraf.pipeline(model=tiny_folder, **options)(ARTICLE)
+
+
+def test_a_loaded_model_runs_with_the_settings_it_has_now(loaded):
+    model, tokenizer = loaded
+    model.generation_config.num_beams = 1
+    expected = generated(model, tokenizer, FEES, max_length=12)
+    model.config.max_length = 12
+    summarize = nutgraf.pipeline(model=model, tokenizer=tokenizer, guard=False)
+    assert summarize([FEES, " . "]) == [{"summary_text": expected}, {"summary_text": ""}]
+    assert summarize.model is model
+    assert summarize(f"{FEES} \ud83d")[0]["summary_text"]
+    model.generation_config.repetition_penalty = 2.0
+    with pytest.raises(InputError, match="repetition_penalty"):
+        nutgraf.pipeline(model=model, tokenizer=tokenizer, guard=False)
+
+
+def test_the_config_is_there_for_sizing_chunks(tiny_folder):
+    assert nutgraf.pipeline(model=tiny_folder).model.config.max_position_embeddings == 256

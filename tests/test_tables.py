@@ -77,6 +77,7 @@ def test_tsv_without_quoting(tmp_path):
         ("a.csv", "id;text\n1;a", r"no column 'document' \(it has 'id', 'text'\)"),
         ("a.csv", "document,Document\na,b", "more than one column"),
         ("a.csv", "id,body,type\n1,It rained.,document\n2,It snowed.,email", "no column"),
+        ("a.jsonl", '[{"document": "a"}]', "JSON array"),
         ("a.xlsx", "id,document", "not a .xlsx"),
         ("a.parquet", "id,document", "Parquet"),
     ],
@@ -149,3 +150,33 @@ def test_columns_are_carried_through(command, tiny_folder, tmp_path, source, tar
     else:
         assert row.get("sentences")[0]["evidence"][0]["start"] == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == [f"in.{source}", f"out.{target}"]
+
+
+def texts_in(path, content):
+    path.write_bytes(content.encode())
+    return [None if row.error else row.text for row in read_rows(path, "document")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", 'id,document\n1,"Open\n2,Two.\n3,Three.', [None, "Two.", "Three."]),
+        ("a.csv", 'document,n\n"A "b" c.\nD.\nE.",1\n"F.\nG.",2', [None, "F.\nG."]),
+        ("a.csv", "\ufeffid,document\n1,One.\n" * 2, ["One.", "One."]),
+        ("a.csv", "Document,Cuttings\nid,document\n1,One.", ["One."]),
+        ("a.csv", "Export,2024-05-01,x\nid,document,2023\n1,One.,2", ["One."]),
+        ("a.tsv", 'id\tdocument\n1\t"A," he said.\n2\t"B.\nC."', ['"A," he said.', "B.\nC."]),
+        ("a.jsonl", '{"document": "One."}\r{"document": "Two."}\r', ["One.", "Two."]),
+    ],
+)
+def test_no_row_is_lost_or_made_up(tmp_path, name, content, expected):
+    assert texts_in(tmp_path / name, content) == expected
+
+
+@pytest.mark.parametrize(
+    "values", [[2**60 + 1] * 256 + [0.5], [datetime.datetime(2031, 1, 2), 5], [1.5, True]]
+)
+def test_parquet_changes_no_value_to_fit_its_column(tmp_path, values):
+    write_table(tmp_path / "a.parquet", "a.parquet", lambda: [{"x": value} for value in values])
+    column = pyarrow.parquet.read_table(tmp_path / "a.parquet")["x"]
+    assert column.to_pylist() == list(map(str, values))

@@ -307,3 +307,20 @@ def test_a_run_from_before_a_setting_existed_resumes(no_downloads):
     stored["contents of the data"] = stored.pop("texts or knowledge base")
     Path("run/run.json").write_text(json.dumps(stored))
     assert run(TOPIC, "training.steps=4").step == 4
+
+
+def test_inspect_shows_attention_and_gates(command):
+    run(TOPIC, "heads.0.k=2")
+    code, out, _ = command("inspect", "pairs.jsonl", "--model", "run", "--json")
+    first, _, empty, _ = (json.loads(line)["mentions"] for line in out.splitlines())
+    assert (code, empty) == (0, [])
+    assert DOCUMENTS[0][first[0]["start"] : first[0]["end"]] == "Ana Lund"
+    weights = sorted(mention["attention"] for mention in first)
+    assert len(weights) > 2 and sum(weights[-2:]) == pytest.approx(1)
+    assert all(0 < mention["gate"] < 1 for mention in first)
+
+    Path("a.txt").write_text("Oslo is cold. Ana Lund left Leeds for Oslo.")
+    out = command("inspect", "a.txt", "--model", "run")[1]
+    assert "[Oslo] is cold" in out.partition("lowest gate")[2]
+    run("output=plain")
+    assert "no entity2topic head" in command("inspect", "a.txt", "--model", "plain")[2]

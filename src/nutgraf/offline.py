@@ -14,6 +14,7 @@ from nutgraf.model.checkpoint import (
     DEFAULT_MODEL,
     DESCRIPTION_FILE,
     ENCODER_MODEL,
+    LATEST_FILE,
     TAGGER_MODEL,
     Checkpoint,
     gathered_folder,
@@ -61,3 +62,4 @@ def _add(root: Path, checkpoint: Checkpoint, convert: Convert | None) -> None:
         if convert and not (conversion := gathered_conversion(target, limit)).exists():
             with making_folder(conversion) as unfinished:
                 convert(checkpoint, unfinished, limit)
+    (target.parent / LATEST_FILE).write_text(target.name)

@@ -44,7 +44,19 @@ def decode(data: bytes) -> str:
 
 def encoding_of(data: bytes) -> str:
     """Empty for a binary file."""
-    return chardet.detect(data, max_bytes=MAX_TEXT_BYTES)["encoding"] or ""
+    encoding = chardet.detect(data, max_bytes=MAX_TEXT_BYTES)["encoding"] or ""
+    if encoding and not encoding.lower().startswith(("utf", "ascii")):
+        _refuse_damaged_utf8(data)
+    return encoding
+
+
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """One stray byte makes UTF-8 pass for another encoding, in which every accent is wrong."""
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    if 0 < stray < len(text) - len(text.encode("ascii", "ignore")) - stray:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(f"it is UTF-8, but line {line} has bytes of another encoding")
 
 
 def shown(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
@@ -16,6 +16,8 @@ Span = tuple[int, int]
 _LINE = re.compile(r"[^\r\n\f\u2028\u2029]+")
 _BULLET = re.compile(r"\s*(?:[-*•◦▪‣–>]|#+|\d{1,2}[.)])\s+")
 _LABEL = re.compile(r"\s*(?:\[[^\]]{1,25}\]\s*)?([^\W\d][\w.'’()-]*(?: [\w.'’()-]+){0,2}) ?:\s")
+_SURE_ITEM = re.compile(r"[*•◦▪‣>#]|- |1[.)]")
+_MID_SENTENCE = re.compile(r"[a-z][^\s:]* ")
 _DATELINE = re.compile(
     r"\s*(?:(?:[A-Z][\w.'’-]*,? ){0,5}\((?:CNN|AP|AFP|UPI|Reuters)[\w. ]{0,12}\)\s*(?:--?|[–—])?"
     r"|[A-Z][A-Z. ]{3,25}(?:, [A-Z][\w. ]{1,20})?(?:\([\w. ]{2,20}\) )?(?:--|[–—]) )\s*"
@@ -101,9 +103,27 @@ def speaker_label(line: str) -> str | None:
     return match[1] if match else None
 
 
-def opens_item(line: str) -> bool:
-    """True for a bullet, a numbered item or a speaker's turn."""
-    return bool(_BULLET.match(line) or speaker_label(line))
+def item_starts(lines: Sequence[str]) -> list[bool]:
+    """True for each line that opens a bullet, a numbered item or a speaker's turn.
+
+    A sentence that was wrapped before "40. Nobody" or "told CNN:" only looks like one.
+    """
+    looks = [bool(_BULLET.match(line) or speaker_label(line)) for line in lines]
+    starts, is_in_item = looks[:1], any(looks[:1])
+    for number in range(1, len(lines)):
+        before, line = lines[number - 1].rstrip(), lines[number].lstrip()
+        is_closed = has_ending(before) or before.endswith(":")
+        width = max(len(near.rstrip()) for near in lines[max(0, number - 2) : number + 2])
+        is_wrapped = _NARROWEST_WRAP <= width <= _WIDEST_WRAP and _is_full(before, line, width)
+        is_among_items = is_in_item or any(looks[number + 1 : number + 2])
+        is_sure = _SURE_ITEM.match(line) or (is_among_items and not _MID_SENTENCE.match(line))
+        starts.append(looks[number] and bool(is_closed or not is_wrapped or is_sure))
+        is_in_item = starts[-1] or (is_in_item and not is_closed)
+    return starts
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    return len(line) + len("".join(following.split(maxsplit=1)[:1])) >= 0.85 * width
 
 
 def has_ending(sentence: str) -> bool:
@@ -115,8 +135,9 @@ def _blocks(text: str) -> Iterator[Span]:
     for paragraph in _paragraphs(text):
         width = max(len(line[0].rstrip()) for line in paragraph)
         start = paragraph[0].start()
-        for line, following in pairwise(paragraph):
-            if not _wraps(line[0].rstrip(), following[0], width):
+        items = item_starts([line[0] for line in paragraph])
+        for (line, following), is_item in zip(pairwise(paragraph), items[1:], strict=True):
+            if not _wraps(line[0].rstrip(), following[0], width, is_item):
                 yield start, line.end()
                 start = following.start()
         yield start, paragraph[-1].end()
@@ -135,16 +156,15 @@ def _paragraphs(text: str) -> Iterator[list[re.Match[str]]]:
     return (list(group) for _, group in groupby(lines, paragraph_number))
 
 
-def _wraps(line: str, following: str, width: int) -> bool:
+def _wraps(line: str, following: str, width: int, is_item: bool) -> bool:
     if "\t" in line.lstrip() or width < _NARROWEST_WRAP:
         return False
     if line.startswith(">") and following.startswith(">"):
         return following[1:].lstrip()[:1].islower()
-    if opens_item(following) or line.startswith("#"):
+    if is_item or line.startswith("#"):
         return False
     following = following.lstrip()
     if following[0].islower() and not has_ending(line):
         return True
-    is_full = len(line) + len(following.split(maxsplit=1)[0]) >= 0.85 * width
     is_log = line[0].isdigit() and following[0].isdigit()
-    return is_full and width <= _WIDEST_WRAP and not is_log
+    return _is_full(line, following, width) and width <= _WIDEST_WRAP and not is_log

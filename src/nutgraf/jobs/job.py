@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from nutgraf import __version__
 from nutgraf.documents.files import put_in_place, shown
-from nutgraf.documents.formats import SUFFIXES
+from nutgraf.documents.formats import SUFFIXES, UNREADABLE
 from nutgraf.documents.tables import is_spreadsheet, is_table, library_for, write_table
 from nutgraf.documents.tables.row import Record, Row, to_json
 from nutgraf.errors import InputError
@@ -65,6 +65,9 @@ class Job:
     def _write(self, output: Path) -> Tally:
         refuse_input_as_output(output, self.inputs)
         name = output.name.lower()
+        if name.endswith((*UNREADABLE, ".docx", ".pdf", ".gz", ".zip")) and not is_table(name):
+            raise InputError(f"cannot write {output.suffix}; use .xlsx, .csv, .jsonl or .txt")
+        output = output.resolve() if output.is_symlink() else output
         is_converted = is_table(name) and not name.endswith((".jsonl", ".ndjson"))
         if is_converted:
             library_for(name)  # whose absence should not wait for the last row

@@ -23,6 +23,25 @@ DESCRIPTION_FILE = "nutgraf.json"
 
 GATHERED_VARIABLE = "NUTGRAF_MODELS"
 
+# With the values at which they do nothing.
+_UNSUPPORTED = {
+    "repetition_penalty": 1,
+    "encoder_repetition_penalty": 1,
+    "encoder_no_repeat_ngram_size": 0,
+    "do_sample": False,
+    "num_beam_groups": 1,
+    "bad_words_ids": None,
+    "suppress_tokens": None,
+    "begin_suppress_tokens": None,
+}
+GENERATION_KEYS = {
+    *_UNSUPPORTED,
+    *("max_length", "min_length", "num_beams", "length_penalty", "no_repeat_ngram_size"),
+    *("early_stopping", "temperature", "top_k", "top_p", "forced_bos_token_id"),
+}
+LATEST_FILE = ".latest"
+"""Names the revision of a model that `nutgraf download` gathered last."""
+
 # Never pickles (*.bin) and never code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
 
@@ -85,12 +104,21 @@ class Checkpoint:
     def _task(self) -> dict[str, Any]:
         return dict((self.config.get("task_specific_params") or {}).get("summarization", {}))
 
-    def search_settings(self) -> SearchSettings:
+    @property
+    def _generation(self) -> dict[str, Any]:
         path = self.folder / "generation_config.json"
         layers = self.config, read_json(path) if path.exists() else {}, self._task
-        given = {
-            key: value for layer in layers for key, value in layer.items() if value is not None
-        }
+        return {key: value for layer in layers for key, value in layer.items() if value is not None}
+
+    @property
+    def unsupported_settings(self) -> list[str]:
+        """Those of `generate` that the checkpoint sets, and that the search does not have."""
+        given = self._generation
+        found = [key for key, idle in _UNSUPPORTED.items() if (given.get(key) or idle) != idle]
+        return found + ["early_stopping"] * (given.get("early_stopping") == "never")
+
+    def search_settings(self) -> SearchSettings:
+        given = self._generation
         if "decoder_start_token_id" not in given or "eos_token_id" not in given:
             raise ModelError(f"{self.name} is not an encoder-decoder model that generates text")
         end = given["eos_token_id"]
@@ -128,8 +156,10 @@ def gathered_folder(root: Path, name: str) -> Path:
 
 def _from_gathered(root: Path, name: str, revision: str | None) -> Path:
     wanted = PINNED_REVISIONS.get(name, "") if revision in (None, "main") else str(revision)
-    found = sorted(gathered_folder(root.expanduser(), name).glob("[!.]*"))
-    for folder in found:
+    revisions = gathered_folder(root.expanduser(), name)
+    if not wanted and (revisions / LATEST_FILE).exists():
+        wanted = (revisions / LATEST_FILE).read_text()
+    for folder in sorted(revisions.glob("[!.]*")):
         if folder.name.startswith(wanted):
             return folder
     raise ModelError(

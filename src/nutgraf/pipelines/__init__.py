@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from os import PathLike
+from types import SimpleNamespace
 from typing import Any
 
 from nutgraf.errors import InputError
-from nutgraf.extras import require_extra
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
-from nutgraf.pipelines.loaded_models import saved
+from nutgraf.model.backbone import Backbone
+from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint, read_json
+from nutgraf.model.loading import choose_device
+from nutgraf.pipelines.loaded_models import load_tokenizer, saved
 from nutgraf.pipelines.parameters import Parameters
 from nutgraf.runtime.conversion import Precision
 from nutgraf.runtime.cores import map_on_cores
@@ -35,9 +37,13 @@ def pipeline(
     defaults = Parameters.read(parameters)
     model = model or DEFAULT_MODEL
     device = getattr(model, "device", None) if device is None else device
-    if not isinstance(model, str | PathLike) or tokenizer not in (None, model):
-        model, revision = saved(model, tokenizer, revision), None
-    return SummarizationPipeline(str(model), revision, _device_name(device), defaults)
+    name, is_loaded = model, not isinstance(model, str | PathLike)
+    if is_loaded or tokenizer not in (None, model):
+        name, revision = saved(model, tokenizer, revision), None
+    made = SummarizationPipeline(str(name), revision, _device_name(device), defaults)
+    if is_loaded:
+        made.model = model
+    return made
 
 
 def _device_name(device: Any) -> str:
@@ -48,9 +54,12 @@ def _device_name(device: Any) -> str:
 
 class SummarizationPipeline:
     task = "summarization"
+    framework = "pt"
 
     def __init__(self, model: str, revision: str | None, device: str, defaults: Parameters) -> None:
-        self._model, self._revision, self._device = model, revision, device
+        self._model, self._revision, self.device = model, revision, choose_device(device)
+        self._checkpoint = Checkpoint.find(model, revision=revision)
+        self.model: Any = SimpleNamespace(config=SimpleNamespace(**self._checkpoint.config))
         self._defaults = defaults
         self._loaded: dict[Precision, Summarizer] = {}
         self._summarizer(defaults)
@@ -68,11 +77,7 @@ class SummarizationPipeline:
 
     @cached_property
     def tokenizer(self) -> Any:
-        require_extra("transformers", "the pipeline's tokenizer")
-        from transformers import AutoTokenizer
-
-        folder = Checkpoint.find(self._model, revision=self._revision).folder
-        return AutoTokenizer.from_pretrained(folder)
+        return load_tokenizer(self._checkpoint.folder)
 
     def _outputs(self, texts: Iterable[str], parameters: Parameters) -> Iterator[Output]:
         summarizer = self._summarizer(parameters)
@@ -87,7 +92,21 @@ class SummarizationPipeline:
         """Only in fp32 are the tokens those of transformers."""
         precision: Precision = "fp32" if parameters.guard is False else "int8"
         if precision not in self._loaded:
-            self._loaded[precision] = Summarizer.load(
-                self._model, revision=self._revision, device=self._device, precision=precision
+            summarizer = Summarizer.load(
+                self._model, revision=self._revision, device=self.device, precision=precision
             )
+            if parameters.guard is False:
+                self._match_transformers(summarizer.backbone)
+            self._loaded[precision] = summarizer
         return self._loaded[precision]
+
+    def _match_transformers(self, backbone: Backbone) -> None:
+        path = self._checkpoint.folder / "tokenizer_config.json"
+        tokenizer = read_json(path) if path.exists() else {}
+        unsupported = self._checkpoint.unsupported_settings
+        if tokenizer.get("truncation_side") == "left":
+            unsupported.append("truncation_side")
+        if unsupported:
+            raise InputError(f"guard=False cannot honour the model's {', '.join(unsupported)}")
+        limit = tokenizer.get("model_max_length") or backbone.max_source_tokens
+        backbone.max_source_tokens = min(backbone.max_source_tokens, int(limit))

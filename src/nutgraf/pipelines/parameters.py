@@ -70,7 +70,9 @@ class Parameters:
     def options(self) -> Options:
         search = {
             "max_length": self.max_new_tokens + 1 if self.max_new_tokens else self.max_length,
-            "min_length": self.min_new_tokens + 1 if self.min_new_tokens else self.min_length,
+            "min_length": self.min_length
+            if self.min_new_tokens is None
+            else self.min_new_tokens + 1,
             "length_penalty": self.length_penalty,
             "no_repeat_ngram": self.no_repeat_ngram_size,
             "early_stopping": self.early_stopping,
@@ -86,15 +88,17 @@ class Parameters:
         )
 
     def summarize(self, summarizer: Summarizer, text: str, threads: int) -> dict[str, str]:
-        Document.check(text)
+        if isinstance(text, str) and not any(map(str.isalnum, text)):
+            return {"summary_text": ""}  # programs that cut a text into chunks leave such tails
+        document = Document.parse(text)
         options, backbone = self.options(), summarizer.backbone
         if self.truncation == "do_not_truncate" and not options.is_guarded(summarizer.guard):
             limit = backbone.max_source_tokens
-            if len(backbone.vocabulary.source(text, limit=limit + 1)) > limit:
+            if len(backbone.vocabulary.source(document.text, limit=limit + 1)) > limit:
                 raise InputError(
                     f"the text has over {limit} tokens; set truncation=True, or guard=True"
                 )
-        summary = summarizer.read(text, options, threads).summarize().text
+        summary = summarizer.read(document, options, threads).summarize().text
         return {
             "summary_text": join_punctuation(summary)
             if self.clean_up_tokenization_spaces

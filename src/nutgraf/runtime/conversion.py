@@ -38,7 +38,16 @@ def converted(checkpoint: Checkpoint, precision: Precision, convert: Convert) ->
     gathered = gathered_conversion(checkpoint.folder, weight_limit)
     if checkpoint.is_gathered and gathered.exists():
         return gathered
+
+    def write(folder: Path) -> None:
+        log.info("Converting a model for this CPU. This happens once.")
+        convert(checkpoint, folder, weight_limit)
+
     name = f"v{GRAPH_VERSION}-{fingerprint(checkpoint.folder)}-{weight_limit or 'fp32'}"
+    return cached_folder(name, write)
+
+
+def cached_folder(name: str, write: Callable[[Path], None]) -> Path:
     folder = cache_folder() / name
     if folder.exists():
         return folder
@@ -46,9 +55,8 @@ def converted(checkpoint: Checkpoint, precision: Precision, convert: Convert) ->
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                log.info("Converting a model for this CPU. This happens once.")
                 with making_folder(folder) as unfinished:
-                    convert(checkpoint, unfinished, weight_limit)
+                    write(unfinished)
     except OSError as error:
         raise ModelError(
             f"cannot write to {folder.parent}: {error.strerror}; set NUTGRAF_CACHE elsewhere"

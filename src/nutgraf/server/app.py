@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from nutgraf import __version__
 from nutgraf.checking import check_with
 from nutgraf.documents.formats import text_of
+from nutgraf.documents.limits import MAX_CHARACTERS
 from nutgraf.documents.tables.row import to_json
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Keywords, Options
@@ -105,8 +106,10 @@ def create_app(summarizer: Summarizer, rules: Rules) -> FastAPI:
     ) -> Response:
         """The text of the file that is the body. `suffix` is the ending of its name."""
         data = await request.body()
+        # A small Word or PDF file may unpack to a long text.
+        size = MAX_CHARACTERS if data.startswith((b"PK", b"%PDF-")) else len(data) // 50
         return await answer(
-            request, len(data) // 50, lambda _: {"text": text_of(data, f"file.{suffix}").readable}
+            request, size, lambda _: {"text": text_of(data, f"file.{suffix}").readable}
         )
 
     @app.post("/", response_model=list[shapes.InferenceAnswer])
@@ -118,7 +121,7 @@ def create_app(summarizer: Summarizer, rules: Rules) -> FastAPI:
         texts = [body.inputs] if isinstance(body.inputs, str) else body.inputs
         return await answer(
             request,
-            sum(map(len, texts)),
+            sum(map(len, texts)) * (parameters.num_beams or 1),
             lambda threads: [parameters.summarize(summarizer, text, threads) for text in texts],
         )
 

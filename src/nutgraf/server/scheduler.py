@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from contextvars import copy_context
 from typing import TypeVar
 
@@ -39,13 +38,16 @@ class Scheduler:
 
     async def run(self, work: Callable[[int], Result], characters: int) -> Result:
         """`work` takes a number of threads. Cancelling this stops it."""
-        abandoned = threading.Event()
-        async with self._long_lane if characters > _LONG else nullcontext():
-            future = self._pool.submit(copy_context().run, self._supervised, work, abandoned)
-            try:
-                return await asyncio.wrap_future(future)
-            finally:
-                abandoned.set()
+        abandoned, loop, lane = threading.Event(), asyncio.get_running_loop(), self._long_lane
+        if is_long := characters > _LONG:
+            await lane.acquire()
+        future = self._pool.submit(copy_context().run, self._supervised, work, abandoned)
+        if is_long:  # the lane is free when the worker is, which may be after its client has left
+            future.add_done_callback(lambda _: loop.call_soon_threadsafe(lane.release))
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            abandoned.set()
 
     def _supervised(self, work: Callable[[int], Result], abandoned: threading.Event) -> Result:
         def cores_now() -> int:

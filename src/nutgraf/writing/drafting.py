@@ -80,12 +80,15 @@ def _settings(generator: Generator, source_tokens: int, brief: Brief) -> SearchS
     longest = max(own.max_length, backbone.settings.max_length)
     if brief.fills:
         longest = max(longest, _TOKENS_FOR_A_SENTENCE * brief.budget.sentences)
+    beams = brief.beams
+    if {"length_penalty", "early_stopping"} & set(brief.search) and not brief.is_diverse:
+        beams = beams or own.beams  # with one, they would do nothing
     return replace(
         own,
-        beams=brief.beams or (_DIVERSE_DRAFTS if brief.is_diverse else 1),
+        beams=beams or (_DIVERSE_DRAFTS if brief.is_diverse else 1),
         diversity=_DIVERSITY * brief.is_diverse,
         # Greedy alone opens with "The" too often, and then with a side issue.
-        opening_beams=1 if brief.beams else _OPENING_BEAMS,
+        opening_beams=1 if beams else _OPENING_BEAMS,
         opening_length=_OPENING_LENGTH,
         min_length=min(shortest, int(_MIN_SHARE * source_tokens)),
         max_length=min(longest, backbone.max_summary_tokens),

@@ -15,7 +15,7 @@ _MODULE_OF = {
     ".pdf": "pdf",
     ".docx": "word",
 }
-_UNREADABLE = (".doc", ".rtf", ".odt", ".pages", ".pptx", ".epub", ".xls", ".ods")
+UNREADABLE = (".doc", ".rtf", ".odt", ".pages", ".pptx", ".epub", ".xls", ".ods")
 
 SUFFIXES = (".txt", ".text", *_MODULE_OF)
 
@@ -40,8 +40,10 @@ def read_document(name: str) -> FileText:
 
 def text_of(data: bytes, name: str) -> FileText:
     suffix = PurePath(name).suffix.lower()
-    if suffix in _UNREADABLE:
+    if suffix in UNREADABLE:
         raise InputError(f"nutgraf does not read {suffix}; save it as .docx, .pdf, .xlsx or text")
+    if data.startswith(b"\x1f\x8b"):
+        raise InputError("it is gzipped; unpack it first")
     # Such a file on standard input has no name to go by.
     module = "pdf" if data.startswith(b"%PDF-") else _MODULE_OF.get(suffix)
     if module is None:

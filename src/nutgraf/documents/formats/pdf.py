@@ -15,7 +15,7 @@ from pypdfium2 import raw
 from nutgraf.documents.english import words
 from nutgraf.documents.formats.superscripts import raised, without_footnote_marks
 from nutgraf.documents.limits import MAX_CHARACTERS, MAX_PAGES, require_at_most
-from nutgraf.documents.sentences import has_ending, opens_item
+from nutgraf.documents.sentences import has_ending, item_starts
 from nutgraf.errors import InputError
 
 _LINE = re.compile(
@@ -25,6 +25,7 @@ _COMPOUND = re.compile(r"\b\w+-\w+")
 _ATTACHED_DIGIT = re.compile(r"(?<=\S)\d")
 _PAGE_NUMBER = re.compile(r"(?i)^\W*\d{1,4}\b|\b\d{1,4}(?: ?(?:of|/) ?\d+)?[ |-]*$|\bpage \d+")
 _NUMBERS = words("one two three four five six seven eight nine twenty thirty forty fifty")
+_FIRST_PARTS = words("well self long")
 _MARGIN_LINES = 2
 _FEWEST_CHARACTERS = 20  # on a page that is more than a picture with a stamp
 _PDFIUM = threading.Lock()  # which is not thread-safe
@@ -53,20 +54,22 @@ def read(data: bytes) -> str:
     written = " ".join(line.text for line, _ in lines).lower()
     compounds = set(_COMPOUND.findall(written))
     parts = [line.text for line, _ in lines[:1]]
-    for (line, edge), (following, _) in pairwise(lines):
+    items = item_starts([line.text for line, _ in lines])
+    for ((line, edge), (following, _)), is_item in zip(pairwise(lines), items[1:], strict=True):
         if line.text.endswith("\ufffe"):
             joint = "-" if _keeps_hyphen(line.text[:-1], following.text, compounds) else ""
         elif line.text.endswith("-") and line.text[-2:-1].isalnum():
             joint = ""
         else:
-            joint = " " if _wraps(line, following, edge) else "\n\n"
+            joint = " " if not is_item and _wraps(line, following, edge) else "\n\n"
         parts += joint, following.text
     return without_footnote_marks("".join(parts).replace("\ufffe", ""))
 
 
 def _keeps_hyphen(before: str, after: str, compounds: set[str]) -> bool:
     first, second = before.rpartition(" ")[2].lower(), re.split(r"\W", after)[0]
-    return not second.islower() or first in _NUMBERS or f"{first}-{second}" in compounds
+    is_compound = first in _NUMBERS or (first in _FIRST_PARTS and len(second) > 3)
+    return not second.islower() or is_compound or f"{first}-{second}" in compounds
 
 
 def _pages(pdf: pypdfium2.PdfDocument) -> list[list[Line]]:
@@ -144,8 +147,6 @@ def _column_edge(line: Line, page: Sequence[Line]) -> float:
 
 
 def _wraps(line: Line, following: Line, edge: float) -> bool:
-    if opens_item(following.text):
-        return False
     if following.text[0].islower() and not has_ending(line.text):
         return True
     letter = (line.right - line.left) / len(line.text)

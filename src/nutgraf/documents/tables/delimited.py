@@ -13,11 +13,11 @@ from nutgraf.documents.files import encoding_of
 from nutgraf.documents.limits import MAX_TEXT_BYTES
 from nutgraf.documents.tables import Records
 from nutgraf.documents.tables.grid import TOP_ROWS, as_grid, filled, find_header, read_grid
+from nutgraf.documents.tables.quoting import split_rows
 from nutgraf.documents.tables.row import BadRow, Record
 from nutgraf.errors import InputError
 
 _SEPARATORS = ",;\t|"
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _FORMULA = re.compile(r"[\t\r]|\s*(?:[=@]|[+-](?![\d.,]*\Z))")  # a signed number is none
 
 
@@ -26,54 +26,31 @@ def read(path: Path, column: str) -> Iterator[Record | BadRow]:
     with reading(path) as file:
         sample = file.read(MAX_TEXT_BYTES)
         file.seek(0)
-        encoding = encoding_of(sample).replace("ascii", "utf-8")
+        try:
+            encoding = encoding_of(sample).replace("ascii", "utf-8")
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
         if not encoding:
             raise InputError(f"{path} is a binary file, not text")
-        top = sample[:1_000_000].decode(encoding, "ignore")
-        separator = _separator(top, column, path.name)
-        lines = _lines(io.TextIOWrapper(file, encoding, newline=""), path)
-        is_plain = separator == "\t" and _has_a_row_a_line(top, column)
-        rows = map(_split_at_tabs, lines) if is_plain else _quoted_rows(lines, separator)
+        separator, width = _layout(sample[:1_000_000].decode(encoding, "ignore"), column, path.name)
+        rows = split_rows(
+            _lines(io.TextIOWrapper(file, encoding, newline=""), path), separator, width
+        )
         try:
             yield from read_grid(rows, column, path, may_spill=True)
         except UnicodeError as error:
             raise InputError(f"{path} begins in {encoding}, but goes on in another") from error
 
 
-def _quoted_rows(lines: Iterator[str], separator: str) -> Iterator[list[str] | BadRow]:
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        first = rows.line_num + 1
-        try:
-            yield next(rows)
-        except StopIteration:
-            return
-        except csv.Error:
-            yield BadRow(f"has its quotes out of order, from line {first} to line {rows.line_num}")
-
-
-def _has_a_row_a_line(sample: str, column: str) -> bool:
-    """Most programs write TSV without quoting, so a text may begin with a quotation."""
-    rows = list(filter(filled, map(_split_at_tabs, io.StringIO(sample, newline=""))))
-    rows = rows[find_header(rows[:TOP_ROWS], column) or 0 :]
-    whole = rows[:-1] if len(rows) > 2 * TOP_ROWS else rows  # the sample may end within a row
-    return bool(rows) and len(rows[0]) > 1 and all(len(cells) == len(rows[0]) for cells in whole)
-
-
-def _split_at_tabs(line: str) -> list[str]:
-    cells = line.rstrip("\r\n").split("\t")
-    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
-
-
 def _lines(file: io.TextIOBase, path: Path) -> Iterator[str]:
     while line := file.readline(MAX_TEXT_BYTES):
         if len(line) == MAX_TEXT_BYTES:
             raise InputError(f"{path}: a line is over {MAX_TEXT_BYTES:,} characters long")
-        yield line
+        yield line.removeprefix("\ufeff")  # which comes again where files were joined
 
 
-def _separator(sample: str, column: str, name: str) -> str:
-    """The one that gives the widest header with the column. csv.Sniffer is misled by prose."""
+def _layout(sample: str, column: str, name: str) -> tuple[str, int]:
+    """The separator that gives the widest header, and that width. Prose misleads csv.Sniffer."""
 
     def fit(separator: str) -> tuple[bool, int, int, bool]:
         rows = csv.reader(
@@ -85,7 +62,8 @@ def _separator(sample: str, column: str, name: str) -> str:
         too_wide = sum(len(cells) > len(header) for cells in top[number or 0 :])
         return number is not None, len(header), -too_wide, separator == _usual_separator(name)
 
-    return max(_SEPARATORS, key=fit)
+    separator = max(_SEPARATORS, key=fit)
+    return separator, fit(separator)[1]
 
 
 def _usual_separator(name: str) -> str:

@@ -26,13 +26,19 @@ def find_header(top: Sequence[Cells], column: str) -> int | None:
         number
         for number, cells in enumerate(rows)
         if find_column(cells, column)
-        # Below a row as wide, one with numbers or sentences is data that happens to say "document".
+        # Below a header as wide, a row with numbers or sentences only happens to say "document".
         and not (
-            any(len(above) >= len(cells) > 1 for above in rows[:number])
-            and any(map(_DATA.search, cells))
+            any(len(above) >= len(cells) > 1 and not _has_data(above) for above in rows[:number])
+            and _has_data(cells)
         )
     ]
-    return next((n for n in naming if len(rows[n]) > 1), naming[0] if naming else None)
+    wide = [n for n in naming if len(rows[n]) > 1]
+    # A title may name the column too, and then the header is right below it.
+    return next((n for n in wide if n + 1 not in wide), naming[0] if naming else None)
+
+
+def _has_data(cells: Sequence[str]) -> bool:
+    return any(map(_DATA.search, cells))
 
 
 def read_grid(

@@ -1,6 +1,8 @@
 """JSON Lines, gzipped or not."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,6 +13,8 @@ from nutgraf.documents.tables import Records
 from nutgraf.documents.tables.row import BadRow, Record, to_json
 from nutgraf.errors import InputError
 
+_OLD_MAC_LINE_END = re.compile(rb"(?<=})\r+(?={)")
+
 
 def read(path: Path, column: str) -> Iterator[Record | BadRow]:
     with reading(path) as file:
@@ -20,7 +24,11 @@ def read(path: Path, column: str) -> Iterator[Record | BadRow]:
                 raise InputError(f"{path}: row {number} is over {MAX_TEXT_BYTES:,} bytes long")
             if number == 1 and b"\0" in line:
                 raise InputError(f"{path} is not UTF-8 text, which JSON Lines must be")
-            yield _parse(line)
+            if number == 1 and line.removeprefix(BOM_UTF8).lstrip().startswith(
+                (b"[{", b"[\n", b"[\r")
+            ):
+                raise InputError(f"{path} is a JSON array; JSON Lines has an object on each line")
+            yield from map(_parse, _OLD_MAC_LINE_END.split(line))
 
 
 def _parse(line: bytes) -> Record | BadRow:

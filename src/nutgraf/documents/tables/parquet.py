@@ -1,5 +1,6 @@
 """Parquet."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,8 @@ import pyarrow  # noqa: E402
 import pyarrow.parquet  # noqa: E402
 
 _BATCH = 256  # rows
+_LONG = "a whole number that a float would round"
+_FITTING_KINDS = ({int, float}, {int, _LONG})
 
 
 def read(path: Path, column: str) -> Iterator[Record]:
@@ -29,10 +32,14 @@ def read(path: Path, column: str) -> Iterator[Record]:
 def write(path: Path, name: str, records: Records) -> None:
     """A column whose values have no common type is written as text."""
     types: dict[str, Any] = {}
+    kinds: dict[str, set[object]] = defaultdict(set)
     for batch in _batches(records):
         for column in dict.fromkeys(column for record in batch for column in record):
             if (known := types.get(column, pyarrow.null())) is not None:
-                types[column] = _common_type(known, [record.get(column) for record in batch])
+                values = [record.get(column) for record in batch]
+                kinds[column].update(_kind(value) for value in values if value is not None)
+                is_alike = len(kinds[column]) < 2 or kinds[column] in _FITTING_KINDS
+                types[column] = _common_type(known, values) if is_alike else None
     types = types or {"id": None}
     schema = pyarrow.schema({c: pyarrow.string() if t is None else t for c, t in types.items()})
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
@@ -49,6 +56,11 @@ def _batches(records: Records) -> Iterator[list[Record]]:
         yield batch
 
 
+def _kind(value: Any) -> object:
+    """Arrow would make a date of 5, and 1.0 of True, to fit them to their neighbours."""
+    return _LONG if type(value) is int and abs(value) > 2**53 else type(value)
+
+
 def _common_type(known: Any, values: list[Any]) -> Any:
     try:
         schemas = [pyarrow.schema({"": kind}) for kind in (known, pyarrow.array(values).type)]
@@ -59,6 +71,7 @@ def _common_type(known: Any, values: list[Any]) -> Any:
 
 
 def _as_text(value: Any) -> str | None:
-    if isinstance(value, str):
-        return value.encode("utf-8", "replace").decode()
-    return None if value is None else to_json(value)
+    if value is None:
+        return None
+    text = to_json(value) if isinstance(value, dict | list | tuple) else str(value)
+    return text.encode("utf-8", "replace").decode()
