@@ -112,7 +112,7 @@ def item_starts(lines: Sequence[str]) -> list[bool]:
     starts, is_in_item = looks[:1], any(looks[:1])
     for number in range(1, len(lines)):
         before, line = lines[number - 1].rstrip(), lines[number].lstrip()
-        is_closed = has_ending(before) or before.endswith(":")
+        is_closed = has_ending(before) or before.endswith(":") or " | " in before
         width = max(len(near.rstrip()) for near in lines[max(0, number - 2) : number + 2])
         is_wrapped = _NARROWEST_WRAP <= width <= _WIDEST_WRAP and _is_full(before, line, width)
         is_among_items = is_in_item or any(looks[number + 1 : number + 2])
