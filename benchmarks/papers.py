@@ -118,9 +118,13 @@ def headlines(data: Path, work: Path, epochs: int) -> None:
 def articles(data: Path, work: Path, train: int, test: int) -> None:
     changes = {
         "data": {"train_limit": train, "validation_limit": 120},
+        "training": {"epochs": 2},
+        "entities": {"encode_names": False},
         "decoding": {"guard": False, "beams": 1},
     }
-    study = Study("small-heads.toml", data / "cnn", work, changes, test_limit=test)
+    study = Study(
+        "small-heads.toml", data / "cnn", work, changes, test_limit=test, swapped_texts=40
+    )
     topic = {"kind": "entity2topic", "size": 128, "maps": [80, 60, 60], "k": 10, "dropout": 0.2}
     graph = {"kind": "dsgsum", "size": 128, "feed_forward_size": 512}
     topics = {name: [study.run(name, topic | own)] for name, own in TOPIC_VARIANTS.items()}
@@ -142,8 +146,8 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["gigaword", "cnn"])
     arguments.add_argument("--epochs", type=int, default=3, help="over Gigaword")
-    arguments.add_argument("--train", type=int, default=1000, help="CNN articles to train on")
-    arguments.add_argument("--test", type=int, default=200, help="CNN articles to summarize")
+    arguments.add_argument("--train", type=int, default=800, help="CNN articles to train on")
+    arguments.add_argument("--test", type=int, default=150, help="CNN articles to summarize")
     args = arguments.parse_args()
     if args.only != "cnn":
         headlines(args.data, args.work / "papers" / f"gigaword-{args.epochs}", args.epochs)
