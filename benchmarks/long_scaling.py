@@ -30,8 +30,9 @@ def main() -> None:
     pieces = [line for text in long for line in text.split("\n")]
     small, large = ("\n".join(first_words(pieces, n).split("\n\n")) for n in (10_000, 100_000))
     seconds([news[0], small])
-    turns = [[seconds(news[8 * n : 8 * n + 8]), seconds([small]), seconds([large])] for n in (1, 2)]
-    article, ten, hundred = np.mean(turns, axis=0)
+    before = seconds(news[1:7]), seconds([small])
+    hundred = seconds([large])
+    article, ten = np.mean([before, (seconds(news[7:13]), seconds([small]))], axis=0)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"One article: {article:.2f} s. 10,000 words: {ten:.1f} s. 100,000: {hundred:.1f} s.")
     print(f"{hundred / article:.0f}x an article, {hundred / ten:.1f}x 10,000 words, {peak:.2f} GB")
@@ -43,11 +44,13 @@ def main() -> None:
     }
     stories = [text for text in news if 500 < len(text.split()) < 1000][:STORIES]
     for name, texts in matters.items():
-        reached = 0
-        for number, story in enumerate(stories):
-            before = first_words(texts[number * len(texts) // (2 * STORIES) :], OTHER_WORDS)
-            summary = summarizer().summarize(f"{before}\n\n{story}")
-            reached += any(e.start > len(before) for s in summary.sentences for e in s.evidence)
+        step = len(texts) // (2 * STORIES)
+        others = [first_words(texts[n * step :], OTHER_WORDS) for n in range(STORIES)]
+        whole = map("\n\n".join, zip(others, stories, strict=True))
+        reached = sum(
+            any(e.start > len(other) for s in summary.sentences for e in s.evidence)
+            for other, summary in zip(others, summarizer().summarize_many(whole), strict=True)
+        )
         print(f"After {name}: {reached} of {len(stories)} stories reach the summary")
 
 

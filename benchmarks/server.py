@@ -48,12 +48,12 @@ def main() -> None:
             "nutgraf": lambda block: list(summarizer().summarize_many(block)),
             "HTTP": by_clients,
         }
-        report("One request at a time", take_turns(systems, [[text] for text in texts[:24]]))
-        report(f"{CLIENTS} clients", take_turns(systems, [texts[24:48], texts[48:72]]))
+        report("One request at a time", take_turns(systems, [[text] for text in texts[:16]]))
+        report(f"{CLIENTS} clients", take_turns(systems, [texts[16:32], texts[32:48]]))
 
         # Short texts, so that 500 take minutes. Each has a number that only its answer can have.
         items = [
-            f"{' '.join(text.split()[:60])}\n\nThis is item {90_000 + n}."
+            f"{' '.join(text.split()[:40])}\n\nThis is item {90_000 + n}."
             for n, text in enumerate(texts * 2)
         ]
         answers = by_clients(items[:BURST], BURST)

@@ -34,6 +34,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # PyTorch's threads wait by spinning, and for long: beside a busy process, training crawls.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     notes = logging.getLogger("nutgraf")
     notes.addHandler(logging.StreamHandler())
     notes.setLevel(logging.INFO)

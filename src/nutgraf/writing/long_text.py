@@ -14,7 +14,7 @@ from nutgraf.writing.drafting import Draft, Drafts
 from nutgraf.writing.gist import Gist
 from nutgraf.writing.importance import Importance
 from nutgraf.writing.manuscript import Manuscript
-from nutgraf.writing.sections import find_sections
+from nutgraf.writing.sections import find_sections, number_subjects
 
 LONG_TOKENS = 2500
 
@@ -31,6 +31,7 @@ class _Offer(NamedTuple):
 
     openings: list[Candidate]
     others: list[Candidate]
+    subject: int
 
 
 def write_long(desk: Desk, parts: Sequence[range]) -> None:
@@ -44,7 +45,10 @@ def write_long(desk: Desk, parts: Sequence[range]) -> None:
     counted = [index for index, salience in desk.salience.items() if salience]
 
     extracts = [desk.extracts(section) for section in sections]
-    extracts = _most_telling(desk, extracts, Gist.by_frequency(desk.source, counted, words), count)
+    if len(parts) > 1:
+        gist = Gist.by_frequency(desk.source, counted, words)
+        extracts = _most_telling(desk, extracts, gist, count)
+    subjects = number_subjects(desk.source, [[e.evidence[0] for e in own] for own in extracts])
     drafts = [Drafts([[]])] * len(extracts)
     if not desk.options.extractive:
         passages = _passages(
@@ -57,8 +61,9 @@ def write_long(desk: Desk, parts: Sequence[range]) -> None:
             [draft[0] for draft in own.drafts if draft]
             or [e for e in stand_ins if not e.points_back][:1],
             stand_ins if desk.options.extractive else own.sentences,
+            subject,
         )
-        for own, stand_ins in zip(drafts, extracts, strict=True)
+        for own, stand_ins, subject in zip(drafts, extracts, subjects, strict=True)
     ]
     _merge(desk, offers, Gist.by_frequency(desk.source, counted, words))
     desk.stand_in(desk.salience, desk.options.sentences or 1)
@@ -142,14 +147,17 @@ def _merge(desk: Desk, offers: list[_Offer], gist: Gist) -> None:
     """A section's opening comes first: without it, "the wall" would be the last section's."""
     manuscript = desk.manuscript
     section_of = {first: number for number, own in enumerate(offers) for first in own.openings}
-    opened = set()
-    for opening in gist.best_first(list(section_of), desk.salience_of):
-        if section_of[opening] in opened:
-            continue
-        if manuscript.offer_if_new(opening):
-            gist.add(opening)
-        if manuscript.has_said(opening):
-            opened.add(section_of[opening])
+    opened: set[int] = set()
+    for wants_new_subject in (True, False):  # so that a long subject does not crowd out a short one
+        for opening in gist.best_first(list(section_of), desk.salience_of):
+            number = section_of[opening]
+            is_covered = any(offers[n].subject == offers[number].subject for n in opened)
+            if number in opened or (wants_new_subject and is_covered):
+                continue
+            if manuscript.offer_if_new(opening):
+                gist.add(opening)
+            if manuscript.has_said(opening):
+                opened.add(number)
     others = [sentence for number in sorted(opened) for sentence in offers[number].others]
     for sentence in gist.best_first(others, desk.salience_of):
         if manuscript.offer_if_new(sentence):

@@ -11,13 +11,15 @@ from nutgraf.writing.importance import rarities
 
 _BLOCKS = 240  # the places at which a text may be cut
 _DIMENSIONS = 1024
+_UNRELATED = 0.1  # the cosine below which two runs have different subjects
+_SHORTEST_STORY = 300  # terms
 
 
 def find_sections(source: Source, part: range, count: int) -> list[range]:
     """The `count` runs of sentences whose words hang together best.
 
-    A run scores the length of its sentences' summed vectors. So a text on one subject is cut
-    evenly, and a story among other matter gets a section to itself, wherever it begins.
+    A run scores the length of its sentences' summed vectors, so a text on one subject is cut
+    evenly. A few runs more part a story from unrelated matter that it would share a run with.
     """
     cuts = np.unique(np.linspace(0, len(part), _BLOCKS + 1).astype(int))
     count = min(count, len(cuts) - 1)
@@ -40,7 +42,29 @@ def find_sections(source: Source, part: range, count: int) -> list[range]:
     ends = [len(cuts) - 1]
     for start_of in reversed(starts):
         ends.append(int(start_of[ends[-1]]))
-    return [part[cuts[first] : cuts[last]] for first, last in pairwise([0, *reversed(ends)])]
+    ends = [0, *reversed(ends)]
+
+    terms = np.cumsum([0, *(len(source.places[index]) for index in part)])[cuts]
+    partings = []
+    for first, last in pairwise(ends):
+        inner = np.arange(first + 1, last)
+        before, after, whole = cohesion[first, inner], cohesion[inner, last], cohesion[first, last]
+        is_unrelated = whole**2 - before**2 - after**2 < 2 * _UNRELATED * before * after
+        sizes = np.minimum(terms[inner] - terms[first], terms[last] - terms[inner])
+        gains = (before + after - whole) * (is_unrelated & (sizes >= _SHORTEST_STORY))
+        if gains.any():
+            partings.append((gains.max(), int(inner[gains.argmax()])))
+    ends += [cut for _, cut in sorted(partings, reverse=True)[: 1 + count // 4]]
+    return [part[cuts[first] : cuts[last]] for first, last in pairwise(sorted(ends))]
+
+
+def number_subjects(source: Source, sections: Sequence[Sequence[int]]) -> list[int]:
+    """Neighbours that are related get the same number."""
+    numbers = [0]
+    for one, other in pairwise(_vector(source, section, set()) for section in sections):
+        lengths = np.sqrt((one**2).sum() * (other**2).sum())
+        numbers.append(numbers[-1] + bool((one * other).sum() < _UNRELATED * lengths))
+    return numbers
 
 
 def _vector(source: Source, sentences: Sequence[int], seen: set[str]) -> np.ndarray:
