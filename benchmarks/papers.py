@@ -88,7 +88,6 @@ def all_runs(systems: Systems) -> list[Run]:
 def headlines(data: Path, work: Path, epochs: int) -> None:
     changes = {
         "backbone": {"word_vectors": str(data / "formats/glove.6B.50d.top20k.txt.gz")},
-        "entities": {"table_size": 5000, "encode_names": False},
         "training": {"epochs": epochs},
     }
     study = Study(
@@ -118,12 +117,12 @@ def headlines(data: Path, work: Path, epochs: int) -> None:
 def articles(data: Path, work: Path, train: int, test: int) -> None:
     changes = {
         "data": {"train_limit": train, "validation_limit": 120},
-        "training": {"epochs": 2},
+        "training": {"epochs": 1},
         "entities": {"encode_names": False},
         "decoding": {"guard": False, "beams": 1},
     }
     study = Study(
-        "small-heads.toml", data / "cnn", work, changes, test_limit=test, swapped_texts=40
+        "small-heads.toml", data / "cnn", work, changes, test_limit=test, swapped_texts=30
     )
     topic = {"kind": "entity2topic", "size": 128, "maps": [80, 60, 60], "k": 10, "dropout": 0.2}
     graph = {"kind": "dsgsum", "size": 128, "feed_forward_size": 512}
@@ -147,7 +146,7 @@ def main() -> None:
     arguments.add_argument("--only", choices=["gigaword", "cnn"])
     arguments.add_argument("--epochs", type=int, default=3, help="over Gigaword")
     arguments.add_argument("--train", type=int, default=800, help="CNN articles to train on")
-    arguments.add_argument("--test", type=int, default=150, help="CNN articles to summarize")
+    arguments.add_argument("--test", type=int, default=120, help="CNN articles to summarize")
     args = arguments.parse_args()
     if args.only != "cnn":
         headlines(args.data, args.work / "papers" / f"gigaword-{args.epochs}", args.epochs)
