@@ -77,7 +77,7 @@ def test_nothing_is_overwritten_unasked(run, tmp_path):
     [
         (b"", "empty"),
         (bytes(range(256)) * 9, "binary"),
-        (gzip.compress(ARTICLE.encode()), "binary"),
+        (gzip.compress(ARTICLE.encode()), "gzipped"),
         (None, "no such file"),
     ],
     ids=["empty", "bytes", "gzip", "missing"],
