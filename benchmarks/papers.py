@@ -58,15 +58,16 @@ class Study:
     def __init__(self, config: str, data: Path, work: Path, changes: Mapping, **test: int | None):
         self._table = tomllib.loads((CONFIGS / config).read_text(encoding="utf-8"))
         self._work, self._test = work, test | {"test": data / "test.jsonl.gz"}
+        self.heads = self._table.get("heads", [])
         self._table["data"] |= {s: str(data / f"{s}.jsonl.gz") for s in ("train", "validation")}
         for section, values in changes.items():
             self._table.setdefault(section, {}).update(values)
 
-    def run(self, name: str, head: Mapping | None, seed: int = 0, **entities: int) -> Run:
+    def run(self, name: str, *heads: Mapping, seed: int = 0, **entities: int) -> Run:
         table = self._table | {
             "output": str(self._work / f"{name.replace(',', '').replace(' ', '-')}-seed{seed}"),
             "seed": seed,
-            "heads": [head] if head else [],
+            "heads": list(heads),
             "entities": self._table.get("entities", {}) | entities,
         }
         return Run(Config.of(table), **self._test)
@@ -96,11 +97,11 @@ def headlines(data: Path, work: Path, epochs: int) -> None:
     head = {"kind": "entity2topic", "size": 64, "maps": [40, 30, 30], "dropout": 0.2}
     head |= {"vectors": "trained", "k": 5}
     systems = {
-        "base": [study.run("base", None, seed) for seed in SEEDS],
+        "base": [study.run("base", seed=seed) for seed in SEEDS],
         **{name: [study.run(name, head | own)] for name, own in TOPIC_VARIANTS.items()},
         "cnn+sd, in attention": [study.run("in-attention", head | {"injection": "attention"})],
     }
-    systems["cnn+sd"] += [study.run("cnn+sd", head, seed) for seed in SEEDS[1:]]
+    systems["cnn+sd"] += [study.run("cnn+sd", head, seed=seed) for seed in SEEDS[1:]]
     by_k = {k: study.run("cnn+sd" if k == 5 else f"k{k}", head | {"k": k}) for k in K_VALUES}
     carry_out([*all_runs(systems), *(run for k, run in by_k.items() if k != 5)])
 
@@ -129,7 +130,7 @@ def articles(data: Path, work: Path, train: int, test: int) -> None:
     topics = {name: [study.run(name, topic | own)] for name, own in TOPIC_VARIANTS.items()}
     graphs = {name: [study.run(name, graph | own)] for name, own in GRAPH_VARIANTS.items()}
     graphs[TRIPLE_FILTER] = [study.run(TRIPLE_FILTER, graph, max_entity_words=10)]
-    systems = {**topics, **graphs}
+    systems = {**topics, **graphs, "small-heads.toml": [study.run("small-heads", *study.heads)]}
     carry_out(all_runs(systems))
     systems = {"base": [replace(topics["cnn+sd"][0], is_trained=False)], **systems}
     carry_out(systems["base"])

@@ -13,6 +13,7 @@ from filelock import FileLock
 from safetensors.torch import load_file, save_file
 
 from nutgraf import Summarizer
+from nutgraf.documents.files import put_in_place
 from nutgraf.grounding.source import Source
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.heads.collator import EntityBatch
@@ -73,7 +74,7 @@ class Run:
         }
         unfinished = self.result_file.with_suffix(".unfinished")
         unfinished.write_text(json.dumps(result))
-        unfinished.replace(self.result_file)
+        put_in_place(unfinished, self.result_file)
 
 
 def share_encodings(network: Network, folder: Path) -> None:
@@ -86,7 +87,7 @@ def share_encodings(network: Network, folder: Path) -> None:
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 save_file({"states": encode(tokens, present).states}, path.with_suffix(".new"))
-                path.with_suffix(".new").replace(path)
+                put_in_place(path.with_suffix(".new"), path)
         states = load_file(path, str(tokens.device))["states"]
         return Encoded(states, present, masked_mean(states, present))
 

@@ -75,7 +75,7 @@ def print_checks(systems: Systems, scores: Scores) -> None:
     rows, seconds = [], 0.0
     for name, runs in systems.items():
         seconds += sum(run.result()["seconds"] for run in runs)
-        for seed, result in enumerate(run.result() for run in runs):
+        for seed, result in enumerate(run.result() for run in runs if run.is_trained):
             row = [name, f"{result['best_step']} of {result['steps']}"]
             row += [f"{result[key]:.2f}" for key in ("untrained", "perplexity")]
             if swapped := result["swapped"]:

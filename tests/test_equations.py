@@ -219,6 +219,21 @@ def test_context2entity(variant):
         )
 
 
+def test_entity_to_context_does_not_square_a_pretrained_backbones_outliers():
+    settings = DsgSumSettings(size=4, feed_forward_size=5, entity_to_context=True)
+    head = DsgSum(settings, Sizes(4, 4, 4, is_pretrained=True), max_nodes=5).eval()
+    head.merge.weight[:, -4:] = 0.001  # as after one step of Adam
+    states = torch.tensor([[[70.0, 1, -1, 1]]])
+    prepared = {"nodes": torch.randn(1, 2, 4), "present": torch.ones(1, 1, 2, dtype=torch.bool)}
+
+    def change():
+        return float((head.adjust_states(states, prepared)[0] - states).max())
+
+    assert change() < 0.1
+    head.load_state_dict({k: v for k, v in head.state_dict().items() if k != "context_bound"})
+    assert change() == pytest.approx(4.9, abs=0.01)  # weights from before the bound existed
+
+
 def test_entity_copy():
     copy = shaken(EntityCopy(3, 4, starts_as_identity=False))
     log_probs, states, encoded = (

@@ -173,6 +173,15 @@ def test_cached_states_train_as_the_backbone_does(tiny_folder, tiny_t5):
         assert len(summaries(f"cached-{model.name}")) == len(PAIRS)
 
 
+def test_a_run_that_only_gets_worse_keeps_its_start_and_says_so(tiny_t5, command):
+    backbone = f'backbone={{kind="pretrained", model="{tiny_t5}", precision="fp32"}}'
+    changes = [backbone, TOPIC, "training.learning_rate=50", "training.batch_size=4"]
+    code, out, err = command("train", "small.toml", *(f"--set={change}" for change in changes))
+    assert (code, out.split()[-1]) == (0, "0")
+    assert "never beat its start" in err
+    assert summaries("run") == summaries("run", heads=[])
+
+
 def test_a_fine_tuned_folder_also_loads_in_transformers(tiny_t5):
     backbone = f'backbone={{kind="pretrained", model="{tiny_t5}", frozen=false}}'
     run(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from nutgraf.summarizer import Summarizer, summarize
     from nutgraf.summary import Summary
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 # Entity2Topic and EntityCollator are left out, because they need PyTorch.
 __all__ = [
     "Annotation",

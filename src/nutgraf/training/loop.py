@@ -19,7 +19,7 @@ from nutgraf.training.config import Config
 from nutgraf.training.examples import Examples
 from nutgraf.training.learner import Learner, Losses
 from nutgraf.training.optimizer import create_optimizer, take_step
-from nutgraf.training.run_folder import Progress, RunFolder
+from nutgraf.training.run_folder import Progress, RunFolder, perplexity
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +66,8 @@ class Loop:
             total=last, initial=progress.step, unit="step", disable=None if is_main else True
         )
         with closing(board), bar:
+            if progress.step == 0 and self.learner.network.sizes.is_pretrained:
+                self._validate(folder, progress, board)  # the start is the model to beat
             while progress.step < last and progress.validations_since_best < (
                 settings.patience or math.inf
             ):
@@ -79,13 +81,12 @@ class Loop:
                 bar.update()
                 validates = progress.step % validate_every == 0 or progress.step == last
                 if validates:
-                    with tqdm.external_write_mode():
-                        board.add_scalar(
-                            "validation/loss", self._validate(folder, progress), progress.step
-                        )
+                    self._validate(folder, progress, board)
                 if is_main and (validates or progress.step % settings.save_every == 0):
                     board.flush()
                     folder.save_state(self.learner, self.optimizer, progress)
+        if is_main and progress.best_step == 0:
+            log.warning("Training never beat its start, which is kept. Try a lower learning rate.")
         self._accelerator.wait_for_everyone()
         return progress
 
@@ -122,7 +123,7 @@ class Loop:
         return losses
 
     @torch.no_grad()
-    def _validate(self, folder: RunFolder, progress: Progress) -> float:
+    def _validate(self, folder: RunFolder, progress: Progress, board: SummaryWriter) -> None:
         accelerator = self._accelerator
         self.learner.eval()
         sums = torch.zeros(2, dtype=torch.float32, device=accelerator.device)
@@ -141,9 +142,10 @@ class Loop:
             )
             if accelerator.is_main_process:
                 folder.save_model(self.learner)
+        board.add_scalar("validation/loss", loss, progress.step)
         if accelerator.is_main_process:
-            log.info("step %d: validation perplexity %.2f", progress.step, math.exp(min(loss, 700)))
-        return loss
+            with tqdm.external_write_mode():
+                log.info("step %d: validation perplexity %.2f", progress.step, perplexity(loss))
 
 
 def _has_bf16(device: torch.device) -> bool:

@@ -23,6 +23,10 @@ STATE_FILE = "training.safetensors"
 RUN_FILE = "run.json"
 
 
+def perplexity(loss: float) -> float:
+    return math.exp(min(loss, 700))
+
+
 @dataclass
 class Progress:
     step: int = 0
@@ -32,7 +36,7 @@ class Progress:
 
     @property
     def perplexity(self) -> float:
-        return math.exp(min(self.best_loss, 700))
+        return perplexity(self.best_loss)
 
 
 class RunFolder:

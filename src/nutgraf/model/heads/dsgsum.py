@@ -73,6 +73,10 @@ class DsgSum(HeadModule):
         else:
             self.similarity = nn.Parameter(torch.randn(3, width) / width**0.5)  # w1, w2 and w3
             self.merge = nn.Linear((4 if settings.entity_to_context else 3) * width, width)
+        if settings.entity_to_context:
+            # Pretrained states have channels near 100, and training diverges on their squares.
+            self.context_bound = nn.Buffer(torch.tensor(1.0 if sizes.is_pretrained else torch.inf))
+            self.register_load_state_dict_pre_hook(_unbounded_unless_stored)
         self.feed_forward = FeedForward(width, settings.feed_forward_size, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
         # Without the last norm, and with two layers at zero, the head starts as the identity.
@@ -138,9 +142,8 @@ class DsgSum(HeadModule):
         if self.settings.entity_to_context:
             every = new if memory is None else torch.cat([memory, new], dim=1)
             visible = causal_mask(new.shape[1], every.shape[1], new.device)
-            features.append(
-                states * (masked_softmax(every[:, None, :, -1], visible) @ every[..., :-1])
-            )
+            attended = masked_softmax(every[:, None, :, -1], visible) @ every[..., :-1]
+            features.append(states * attended.clamp(-self.context_bound, self.context_bound))
         needs_memory = self.settings.entity_to_context or self.settings.filter == "attention"
         return self.merge(
             nn.functional.gelu(torch.cat(features, dim=-1))
@@ -165,3 +168,10 @@ class DsgSum(HeadModule):
         return masked_logistic_loss(
             prepared["score"][:, 1:], entities.node_salient[:, 1:], entities.node_present[:, 1:]
         )
+
+
+def _unbounded_unless_stored(
+    head: nn.Module, weights: dict[str, Tensor], prefix: str, *_: object
+) -> None:
+    """Weights that were trained without a bound keep their meaning."""
+    weights.setdefault(f"{prefix}context_bound", torch.tensor(torch.inf))
