@@ -93,7 +93,9 @@ class Search:
             return self._advance_apart(beams, log_probs)
         is_opening = len(beams[0].tokens) < settings.opening_length
         width = max(settings.beams, settings.opening_beams if is_opening else 1)
-        return self._extend(beams, self._candidates(beams, log_probs, width), width, settings.beams)
+        candidates = self._candidates(beams, log_probs, width)
+        margin = settings.opening_margin if width > settings.beams else np.inf
+        return self._extend(beams, candidates, width, settings.beams, margin)
 
     def _advance_apart(
         self, beams: list[Hypothesis], log_probs: np.ndarray
@@ -125,6 +127,7 @@ class Search:
         candidates: Iterator[tuple[int, int, float]],
         width: int,
         most_finished: int,
+        margin: float = np.inf,
     ) -> tuple[list[Hypothesis], dict[int, Fault]]:
         settings = self._settings
         survivors: list[Hypothesis] = []
@@ -132,6 +135,8 @@ class Search:
         ended: set[int] = set()
         rank = 0
         for parent, token, score in candidates:
+            if survivors and score < survivors[0].scores[-1] - margin:
+                break
             if parent in faults or parent in ended:
                 continue
             beam = beams[parent]

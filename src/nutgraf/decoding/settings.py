@@ -1,5 +1,6 @@
 """How a search runs."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -16,6 +17,8 @@ class SearchSettings:
     opening_beams: int = 1
     opening_length: int = 0
     """Up to this length the search keeps at least `opening_beams` beams."""
+    opening_margin: float = math.inf
+    """An opening beam goes once it is this far behind the best, in log-probability."""
     diversity: float = 0.0
     """Above 0, beams do not compete. Each pays this for going on as another one did."""
     min_length: int = 0

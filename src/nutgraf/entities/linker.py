@@ -27,7 +27,7 @@ from nutgraf.runtime.cores import cores_for, map_on_cores
 from nutgraf.runtime.scorer import Weights, shipped
 
 # Raise this when the linker's results change: cached training data is then linked again.
-LINKER_VERSION = 2
+LINKER_VERSION = 3
 
 
 @dataclass(frozen=True)

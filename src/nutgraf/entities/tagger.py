@@ -36,12 +36,20 @@ class Tagger(Protocol):
 
 
 def convert_tagger(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
-    from nutgraf.runtime.bert import writing_encoder  # onnx is slow to import
+    """Past the probed layer only the tokens `open` go on, and see the `settled` as they were."""
+    from nutgraf.runtime.bert import BertEncoder  # onnx is slow to import
+    from nutgraf.runtime.graph import writing_graph
 
-    with writing_encoder(checkpoint, folder / "tagger.onnx", weight_limit) as built:
-        graph, weights, states = built
-        scores = graph.op("MatMul", states[-1], weights["classifier.weight"].T)
-        graph.output(graph.op("Add", scores, weights["classifier.bias"]), states[PROBED_LAYER])
+    with writing_graph(folder / "tagger.onnx") as graph:
+        encoder = BertEncoder(graph, checkpoint, weight_limit)
+        probed = encoder.through(range(PROBED_LAYER), encoder.embedded())
+        states, settled = (
+            graph.op("Gather", probed, graph.input(name, np.int64), axis=1)
+            for name in ("open", "settled")
+        )
+        states = encoder.through(range(PROBED_LAYER, encoder.depth), states, also_seen=settled)
+        scores = graph.op("MatMul", states, encoder.weights["classifier.weight"].T)
+        graph.output(graph.op("Add", scores, encoder.weights["classifier.bias"]), probed)
 
 
 class BertTagger:
@@ -76,9 +84,17 @@ class BertTagger:
         """For each run of sentences, its name scores and probed states, each (tokens, ...)."""
         for window in self._windows(document):
             ids = [self._frame[0], *(t for _, part in window for t in part.ids), self._frame[1]]
-            inputs = {"tokens": np.array([ids], np.int64), "positions": np.arange(len(ids))[None]}
-            scores, states = self._session.run(inputs, threads=threads)
-            yield window, scores[0, 1:-1], states[0, 1:-1]
+            is_open = _near_capitals(window)
+            inputs = {
+                "tokens": np.array([ids], np.int64),
+                "positions": np.arange(len(ids))[None],
+                "open": np.flatnonzero(is_open),
+                "settled": np.flatnonzero(~is_open),
+            }
+            found, states = self._session.run(inputs, threads=threads)
+            scores = np.tile([float(label == "O") for label in self._labels], (len(ids), 1))
+            scores[is_open] = found[0]
+            yield window, scores[1:-1], states[0, 1:-1]
 
     def _windows(self, document: Document) -> Iterator[Window]:
         window: Window = []
@@ -92,6 +108,15 @@ class BertTagger:
             window.append((sentence.start, part))
             size += len(part)
         yield window
+
+
+def _near_capitals(window: Window) -> np.ndarray:
+    """The frame, and the tokens that could be in a name: about a third, in news."""
+    pieces = [piece for _, part in window for piece in part.tokens]
+    words = np.cumsum([not piece.startswith("##") for piece in pieces], dtype=int)
+    has_capital = np.isin(words, words[[piece != piece.lower() for piece in pieces]])
+    padded = np.pad(has_capital, 1)
+    return np.pad(padded[:-2] | has_capital | padded[2:], 1, constant_values=True)
 
 
 def probe(states: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -18,10 +18,12 @@ _BATCH = 24
 
 
 def convert_encoder(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
-    from nutgraf.runtime.bert import writing_encoder  # onnx is slow to import
+    from nutgraf.runtime.bert import BertEncoder  # onnx is slow to import
+    from nutgraf.runtime.graph import writing_graph
 
-    with writing_encoder(checkpoint, folder / "encoder.onnx", weight_limit) as (graph, _, states):
-        graph.output(states[-1])
+    with writing_graph(folder / "encoder.onnx") as graph:
+        encoder = BertEncoder(graph, checkpoint, weight_limit)
+        graph.output(encoder.through(range(encoder.depth), encoder.embedded()))
 
 
 class SentenceEncoder:

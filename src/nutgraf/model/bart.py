@@ -12,7 +12,8 @@ from nutgraf.runtime.conversion import Precision, converted
 from nutgraf.runtime.session import Session
 
 _HIDDEN = np.float32(-1e30)
-_FIRST_SLOTS = 512  # enough for six drafts; pages that are never written cost no memory
+_FIRST_SLOTS = 128
+_MOST_IDLE_SLOTS = 32
 
 
 def convert_bart(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
@@ -83,7 +84,7 @@ class BartDecoder:
     def step(self, tokens: np.ndarray) -> np.ndarray:
         beams, new = tokens.shape
         length = self._slots.shape[1]
-        used = int(self._slots.max(initial=-1)) + 1
+        used = self._compact()
         total = used + beams * new
         self._slots = np.hstack([self._slots, np.arange(used, total).reshape(beams, new)])
 
@@ -104,6 +105,17 @@ class BartDecoder:
             self._store = np.pad(self._store, [(0, 0), (0, 0), (0, total), (0, 0)])
         self._store[:, :, used:total] = keys_values
         return np.reshape(states, (beams, new, -1))
+
+    def _compact(self) -> int:
+        """Returns how many slots a pass reads. Those that dropped beams left are given up."""
+        used = int(self._slots.max(initial=-1)) + 1
+        live, renumbered = np.unique(self._slots, return_inverse=True)
+        if used - len(live) <= _MOST_IDLE_SLOTS:
+            return used
+        moved = np.flatnonzero(live != np.arange(len(live)))
+        self._store[:, :, moved] = self._store[:, :, live[moved]]
+        self._slots = renumbered.reshape(self._slots.shape)
+        return len(live)
 
     def logits(self, states: np.ndarray) -> np.ndarray:
         flat = states.astype(np.float32, copy=False).reshape(1, -1, states.shape[-1])

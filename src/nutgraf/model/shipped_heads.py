@@ -11,7 +11,7 @@ from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.backbone import Backbone, Decoder
 from nutgraf.model.checkpoint import DESCRIPTION_FILE, read_json
 from nutgraf.model.entity_arrays import Arrays, EntityReader, EntitySettings, padded
-from nutgraf.model.head import Head, Steering, normalized
+from nutgraf.model.head import Head, Steering
 from nutgraf.runtime.scorer import WEIGHTS_FOLDER
 from nutgraf.runtime.session import Session
 
@@ -62,13 +62,16 @@ class ExportedTopicHead(Head):
 
 class _TopicSteering(Steering):
     def __init__(self, found: Arrays) -> None:
-        self._found = found
+        self._shift, self._tokens, self._bias = found["shift"], found["tokens"], found["bias"]
 
     def adjust_states(
         self, states: np.ndarray, memory: np.ndarray | None
     ) -> tuple[np.ndarray, None]:
-        return states + self._found["shift"], None
+        return states + self._shift, None
 
     def adjust_log_probs(self, log_probs: np.ndarray, states: np.ndarray) -> np.ndarray:
-        log_probs[:, self._found["tokens"]] += self._found["bias"]
-        return normalized(log_probs)
+        # Only these tokens move, so the new total needs no pass over the vocabulary.
+        before = log_probs[:, self._tokens]
+        log_probs[:, self._tokens] = after = before + self._bias
+        log_probs -= np.log1p((np.exp(after) - np.exp(before)).sum(axis=-1, keepdims=True))
+        return log_probs

@@ -1,12 +1,7 @@
 """The encoder of a BERT or DistilBERT checkpoint, as a graph."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
-
 from nutgraf.model.checkpoint import Checkpoint
-from nutgraf.runtime.graph import Graph, writing_graph
+from nutgraf.runtime.graph import Graph
 from nutgraf.runtime.layers import LayerNames, Layers
 from nutgraf.runtime.weights import Weights
 
@@ -32,35 +27,27 @@ _DISTILBERT = LayerNames(
 )
 
 
-@contextmanager
-def writing_encoder(
-    checkpoint: Checkpoint, path: Path, weight_limit: int | None
-) -> Iterator[tuple[Graph, Weights, list[str]]]:
-    """The caller adds the outputs."""
-    weights = Weights(checkpoint.folder, prefix=f"{checkpoint.config['model_type']}.")
-    with writing_graph(path) as graph:
-        yield graph, weights, _states(graph, weights, checkpoint.config, weight_limit)
+class BertEncoder:
+    """States are (texts, tokens, width)."""
 
+    def __init__(self, graph: Graph, checkpoint: Checkpoint, weight_limit: int | None) -> None:
+        config = checkpoint.config
+        self.weights = Weights(checkpoint.folder, prefix=f"{config['model_type']}.")
+        self._is_distilled = config["model_type"] == "distilbert"
+        self.depth: int = config["n_layers" if self._is_distilled else "num_hidden_layers"]
+        heads = config["n_heads" if self._is_distilled else "num_attention_heads"]
+        self._layers = Layers(graph, self.weights, heads, 1e-12, weight_limit)
 
-def _states(
-    graph: Graph, weights: Weights, config: Mapping[str, Any], weight_limit: int | None
-) -> list[str]:
-    """The states after the embeddings and after each layer, each (texts, tokens, width)."""
-    tokens = weights["embeddings.word_embeddings.weight"]
-    positions = weights["embeddings.position_embeddings.weight"]
-    if config["model_type"] == "distilbert":
-        heads, depth, stack, names = (
-            config["n_heads"],
-            config["n_layers"],
-            "transformer",
-            _DISTILBERT,
-        )
-    else:
-        heads, depth = config["num_attention_heads"], config["num_hidden_layers"]
-        stack, names = "encoder", _BERT
-        positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
-    layers = Layers(graph, weights, heads, 1e-12, weight_limit)
-    states = [layers.embed(tokens, positions, "embeddings.LayerNorm")]
-    for index in range(depth):
-        states.append(layers.encoder_layer(states[-1], f"{stack}.layer.{index}.", names))
-    return states
+    def embedded(self) -> str:
+        tokens = self.weights["embeddings.word_embeddings.weight"]
+        positions = self.weights["embeddings.position_embeddings.weight"]
+        if not self._is_distilled:
+            positions = positions + self.weights["embeddings.token_type_embeddings.weight"][0]
+        return self._layers.embed(tokens, positions, "embeddings.LayerNorm")
+
+    def through(self, layers: range, states: str, *, also_seen: str = "") -> str:
+        stack, names = ("transformer", _DISTILBERT) if self._is_distilled else ("encoder", _BERT)
+        for index in layers:
+            prefix = f"{stack}.layer.{index}."
+            states = self._layers.encoder_layer(states, prefix, names, also_seen=also_seen)
+        return states

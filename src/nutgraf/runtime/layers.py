@@ -113,9 +113,16 @@ class Layers:
         context = op("MatMul", value, op("Softmax", op("MatMul", key, query), axis=2))
         return op("Reshape", op("Transpose", context, perm=[0, 3, 1, 2]), np.array([0, 0, -1]))
 
-    def query_key_value(self, states: str, prefix: str, names: LayerNames) -> list[str]:
-        left = self.operand(states)
-        return [self.linear(left, prefix + name) for name in (names.query, names.key, names.value)]
+    def query_key_value(
+        self, states: str, prefix: str, names: LayerNames, *, also_seen: str = ""
+    ) -> list[str]:
+        """The tokens of `also_seen` give keys and values, but no queries."""
+        own = self.operand(states)
+        seen = (
+            self.operand(self.graph.op("Concat", states, also_seen, axis=1)) if also_seen else own
+        )
+        parts = (own, names.query), (seen, names.key), (seen, names.value)
+        return [self.linear(left, prefix + name) for left, name in parts]
 
     def finish_attention(self, context: str, states: str, prefix: str, names: LayerNames) -> str:
         projected = self.linear(self.operand(context), prefix + names.attention_out)
@@ -147,7 +154,9 @@ class Layers:
         contracted = self.linear(self.operand(activated, after_gelu=True), prefix + names.contract)
         return self.add_and_norm(contracted, states, prefix + names.final_norm)
 
-    def encoder_layer(self, states: str, prefix: str, names: LayerNames) -> str:
-        context = self.attend(*self.query_key_value(states, prefix, names))
+    def encoder_layer(
+        self, states: str, prefix: str, names: LayerNames, *, also_seen: str = ""
+    ) -> str:
+        context = self.attend(*self.query_key_value(states, prefix, names, also_seen=also_seen))
         states = self.finish_attention(context, states, prefix, names)
         return self.feed_forward(states, prefix, names)

@@ -16,7 +16,7 @@ from nutgraf.grounding.support import Judge, evidence
 from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.generator import Generator
 
-_OPENING_BEAMS, _OPENING_LENGTH = 4, 8
+_OPENING_BEAMS, _OPENING_LENGTH, _OPENING_MARGIN = 4, 8, 2.5
 _DIVERSE_DRAFTS, _DIVERSITY = 6, 1.0
 _MIN_TOKENS = 40
 _MIN_SHARE = 0.2  # of the passage's tokens, if that is less
@@ -90,6 +90,7 @@ def _settings(generator: Generator, source_tokens: int, brief: Brief) -> SearchS
         # Greedy alone opens with "The" too often, and then with a side issue.
         opening_beams=1 if beams else _OPENING_BEAMS,
         opening_length=_OPENING_LENGTH,
+        opening_margin=_OPENING_MARGIN,
         min_length=min(shortest, int(_MIN_SHARE * source_tokens)),
         max_length=min(longest, backbone.max_summary_tokens),
         forces_end=True,
