@@ -99,6 +99,9 @@ class ScriptedBackbone:
         self.scripts = [[2, *self.vocabulary.source(text, limit=512)] for text in scripts]
         self.read = []
 
+    def warm_up(self, threads):
+        pass
+
     def encode(self, tokens, *, threads):
         self.read.append(self.vocabulary.text(tokens))
         return ScriptedDecoder(self.scripts)

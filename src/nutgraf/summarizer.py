@@ -164,6 +164,8 @@ class Summarizer:
         if is_joined and options.guard is False:
             raise InputError("summarizing texts together needs the guard")
         options = replace(options, guard=is_joined or options.is_guarded(self.guard))
+        if not options.extractive:
+            self.backbone.warm_up(threads)
         if not isinstance(text, Annotation):
             text = text if isinstance(text, Document) else Document.parse(text)
             if options.guard:

@@ -42,6 +42,9 @@ class Backbone(Protocol):
     runs_in_parallel: bool
     """True if several documents should be decoded at once, each on a thread of its own."""
 
+    def warm_up(self, threads: int) -> None:
+        """Starts whatever `encode` would otherwise have to wait for."""
+
     def encode(self, tokens: Sequence[int], *, threads: int) -> Decoder: ...
 
     def embed(self, tokens: np.ndarray) -> np.ndarray:

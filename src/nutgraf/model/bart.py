@@ -54,6 +54,10 @@ class FastBart:
 
         return Weights(self._folder, prefix="model.").first_of(*EMBEDDINGS)
 
+    def warm_up(self, threads: int) -> None:
+        for session in (self.encoder, self.decoder, self.output_layer):
+            session.open_ahead(threads)
+
     def encode(self, tokens: Sequence[int], *, threads: int) -> "BartDecoder":
         inputs = {"tokens": np.array([tokens], np.int64), "positions": np.arange(len(tokens))[None]}
         states, *memory = self.encoder.run(inputs, threads=threads)

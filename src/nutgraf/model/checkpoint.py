@@ -44,6 +44,7 @@ LATEST_FILE = ".latest"
 
 # Never pickles (*.bin) and never code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors"]
+_IN_PINNED = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class Checkpoint:
 
     @classmethod
     def download(cls, name: str, revision: str | None = None) -> "Checkpoint":
-        return cls._open(name, _from_hub(name, revision or PINNED_REVISIONS.get(name)))
+        pinned = PINNED_REVISIONS.get(name)
+        cached = _cached(name, pinned) if pinned and revision in (None, pinned) else None
+        return cls._open(name, cached or _from_hub(name, revision or pinned))
 
     @classmethod
     def _open(cls, name: str, folder: Path) -> "Checkpoint":
@@ -165,6 +168,14 @@ def _from_gathered(root: Path, name: str, revision: str | None) -> Path:
     raise ModelError(
         f"{root}, which {GATHERED_VARIABLE} names, lacks {name}; run `nutgraf download`"
     )
+
+
+def _cached(name: str, revision: str) -> Path | None:
+    """By the cache's documented layout, since importing the hub's client takes 0.4 s."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision)
+    return folder if all((folder / file).exists() for file in _IN_PINNED) else None
 
 
 def _from_hub(name: str, revision: str | None) -> Path:

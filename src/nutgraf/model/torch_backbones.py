@@ -20,6 +20,9 @@ class TorchBackbone:
         self.settings = network.search_settings
         self.max_source_tokens = self.max_summary_tokens = network.most_tokens
 
+    def warm_up(self, threads: int) -> None:
+        pass
+
     @torch.inference_mode()
     def encode(self, tokens: Sequence[int], *, threads: int) -> "TorchDecoder":
         torch.set_num_threads(threads)

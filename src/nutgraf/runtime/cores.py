@@ -16,14 +16,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _READ_AHEAD = 4  # items a worker, so that one slow item does not idle the rest
+_CONTROL_GROUP = Path("/sys/fs/cgroup")
+_QUOTA_FILES = ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")  # versions 2 and 1
 
 
 def usable_cores() -> int:
     """The cores that this process may run on, within a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limit = Path("/sys/fs/cgroup/cpu.max")
-    quota, period = limit.read_text().split() if limit.exists() else ("max", "")
-    return min(cores or 1, math.ceil(int(quota) / int(period))) if quota != "max" else cores or 1
+    limits = [_CONTROL_GROUP / name for name in _QUOTA_FILES]
+    numbers = [word for path in limits if path.exists() for word in path.read_text().split()]
+    if numbers and numbers[0].isdigit():  # no quota is "max" or -1
+        return min(cores or 1, math.ceil(int(numbers[0]) / int(numbers[1])))
+    return cores or 1
 
 
 def cores_for(threads: int | None) -> int:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,25 @@ class Session:
         self._opening = threading.Lock()
 
     def run(self, inputs: Mapping[str, np.ndarray], *, threads: int) -> list[Any]:
-        threads = granted(threads)
+        outputs: list[Any] = self._opened(granted(threads)).run(None, inputs)
+        return outputs
+
+    def _opened(self, threads: int) -> onnxruntime.InferenceSession:
         # A pool's size is fixed when it opens, so each size in use holds its own packed weights.
         with self._opening:
             if threads not in self._by_threads:
                 self._by_threads[threads] = _open(self._path, threads)
-        outputs: list[Any] = self._by_threads[threads].run(None, inputs)
-        return outputs
+            return self._by_threads[threads]
+
+    def open_ahead(self, threads: int) -> None:
+        """Packs the weights on a thread of its own, while the caller goes on."""
+
+        def attempt() -> None:
+            with suppress(Exception):  # `run` meets the same fault, and reports it
+                self._opened(threads)
+
+        if (threads := granted(threads)) not in self._by_threads:
+            threading.Thread(target=attempt).start()
 
 
 def _open(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
