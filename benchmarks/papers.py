@@ -118,6 +118,7 @@ def headlines(data: Path, work: Path, epochs: int) -> None:
 def articles(data: Path, work: Path, train: int, test: int) -> None:
     changes = {
         "data": {"train_limit": train, "validation_limit": 120},
+        "backbone": {"precision": "fp32"},
         "training": {"epochs": 1},
         "entities": {"encode_names": False},
         "decoding": {"guard": False, "beams": 1},

@@ -9,20 +9,17 @@ from pathlib import Path
 import numpy as np
 import torch
 from corpus import Row
-from filelock import FileLock
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from nutgraf import Summarizer
 from nutgraf.documents.files import put_in_place
 from nutgraf.grounding.source import Source
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.heads.collator import EntityBatch
-from nutgraf.model.networks.network import Encoded, Network, masked_mean
 from nutgraf.model.trained import WEIGHTS_FILE
 from nutgraf.options import Options
 from nutgraf.training.config import Config
 from nutgraf.training.pairs import Pair, read_pairs, stored_pairs
-from nutgraf.training.store import digest
 from nutgraf.training.train import assemble, create_accelerator, train
 from nutgraf.writing.generator import Generator
 from nutgraf.writing.unguarded import write_unguarded
@@ -57,9 +54,7 @@ class Run:
         start = time.process_time()
         progress = train(self.config)
         heads = None if self.is_trained else []
-        summarizer = Summarizer.load(self.config.output, threads=1, heads=heads)
-        if self.config.is_frozen:
-            share_encodings(summarizer.backbone.network, self.result_file.parent / "encodings")
+        summarizer = Summarizer.load(self.config.output, threads=1, heads=heads, precision="fp32")
         annotations = [pair.annotation for pair in self.pairs()]
         others = annotations[1 : self.swapped_texts + 1] if summarizer.heads else []
         result = {
@@ -75,23 +70,6 @@ class Run:
         unfinished = self.result_file.with_suffix(".unfinished")
         unfinished.write_text(json.dumps(result))
         put_in_place(unfinished, self.result_file)
-
-
-def share_encodings(network: Network, folder: Path) -> None:
-    """Every variant has the same frozen encoder, so each text goes through it once."""
-    encode = network.encode
-    folder.mkdir(exist_ok=True)
-
-    def stored(tokens: torch.Tensor, present: torch.Tensor) -> Encoded:
-        path = folder / digest(tokens.tolist())
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                save_file({"states": encode(tokens, present).states}, path.with_suffix(".new"))
-                put_in_place(path.with_suffix(".new"), path)
-        states = load_file(path, str(tokens.device))["states"]
-        return Encoded(states, present, masked_mean(states, present))
-
-    network.encode = stored
 
 
 def summary_of(summarizer: Summarizer, text, entities) -> str:

@@ -24,8 +24,8 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
 from nutgraf import Summarizer
 from nutgraf.cli.main import main
-from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.model.fast.backbone import FastBackbone
 from nutgraf.server.gate import Rules
 from nutgraf.server.serving import listen, server_for
 
@@ -85,12 +85,12 @@ def tiny_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny(tiny_folder):
-    return FastBart(Checkpoint.find(tiny_folder))
+    return FastBackbone(Checkpoint.find(tiny_folder))
 
 
 @pytest.fixture(scope="session")
 def tiny_fp32(tiny_folder):
-    return FastBart(Checkpoint.find(tiny_folder), precision="fp32")
+    return FastBackbone(Checkpoint.find(tiny_folder), precision="fp32")
 
 
 @pytest.fixture(scope="session")

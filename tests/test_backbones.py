@@ -12,8 +12,10 @@ from safetensors.torch import load_file, save_file
 
 from nutgraf import ModelError
 from nutgraf.model import loading
-from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.model.fast.backbone import FastBackbone
+from nutgraf.model.networks.pretrained import Pretrained
+from nutgraf.model.torch_backbones import TorchBackbone
 from nutgraf.runtime.conversion import cache_folder, converted
 
 SOURCE, TARGET = list(range(300, 360)), np.array([[2, 0, *range(400, 420)]])
@@ -34,6 +36,38 @@ def test_fp32_equals_transformers(tiny_fp32, tiny_folder):
     np.testing.assert_allclose(logits(tiny_fp32), expected.detach(), atol=1e-3)
 
 
+@pytest.mark.parametrize(
+    "variant", [{}, {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}]
+)
+def test_t5_equals_transformers(variant, tiny_t5, tmp_path):
+    """Source and summary are longer than the distances that its position bias tells apart."""
+    folder = shutil.copytree(tiny_t5, tmp_path / "model")
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 500, "d_model": 32, "d_kv": 4, "d_ff": 48, "num_heads": 6}
+    sizes |= {"num_layers": 1, "num_decoder_layers": 2, "decoder_start_token_id": 0}
+    sizes |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 16}
+    config = transformers.T5Config(**sizes, **variant)
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    checkpoint = Checkpoint.find(folder)
+    slow, fast = TorchBackbone(Pretrained(checkpoint)), FastBackbone(checkpoint, precision="fp32")
+    np.testing.assert_allclose(logits(fast), logits(slow), atol=1e-3)
+    assert 0 < error(logits(FastBackbone(checkpoint)), logits(slow)) < 0.1
+
+    # Heads that were trained on one must find the same states and embeddings in the other.
+    states = [backbone.encode(SOURCE, threads=1).step(TARGET) for backbone in (fast, slow)]
+    np.testing.assert_allclose(*states, atol=1e-3)
+    np.testing.assert_allclose(fast.embed(TARGET), slow.embed(TARGET))
+    assert fast.vocabulary.source(ARTICLE, limit=99) == slow.vocabulary.source(ARTICLE, limit=99)
+
+
+def test_giving_up_the_slots_of_dropped_beams_changes_nothing(tiny_fp32):
+    decoder, steps = tiny_fp32.encode(SOURCE, threads=1), []
+    for token in TARGET[0]:
+        decoder.reorder([0] * 6 if not steps else [5] * 6)
+        steps.append(decoder.step(np.array([[9]] * 5 + [[token]]))[5:])
+    np.testing.assert_allclose(decoder.logits(np.hstack(steps)), logits(tiny_fp32), atol=1e-3)
+
+
 def test_int8_is_close_to_fp32(tiny, tiny_fp32):
     assert 0 < error(logits(tiny), logits(tiny_fp32)) < 0.1
 
@@ -49,8 +83,8 @@ def test_cpu_without_avx512_or_vnni(tiny, tiny_fp32, tiny_folder, tmp_path):
     """`tiny` has left a conversion for this machine's CPU in the same cache."""
     script = f"""
 import numpy as np
-from nutgraf.model.bart import Checkpoint, FastBart
-decoder = FastBart(Checkpoint.find({str(tiny_folder)!r})).encode({SOURCE}, threads=1)
+from nutgraf.model.fast.backbone import Checkpoint, FastBackbone
+decoder = FastBackbone(Checkpoint.find({str(tiny_folder)!r})).encode({SOURCE}, threads=1)
 np.save({str(tmp_path / "logits")!r}, decoder.logits(decoder.step(np.array({TARGET.tolist()}))))
 """
     subprocess.run(["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", script], check=True)
@@ -62,7 +96,7 @@ def test_bfloat16_weights_and_a_tokenizer_in_two_files(tiny, tiny_folder, tmp_pa
     (folder / "tokenizer.json").unlink()
     weights = {k: v.bfloat16() for k, v in load_file(folder / "model.safetensors").items()}
     save_file(weights, folder / "model.safetensors")
-    other = FastBart(Checkpoint.find(folder))
+    other = FastBackbone(Checkpoint.find(folder))
     assert error(logits(other), logits(tiny)) < 0.15
     assert other.vocabulary.source(ARTICLE, limit=99) == tiny.vocabulary.source(ARTICLE, limit=99)
 
@@ -83,7 +117,7 @@ def test_an_interrupted_conversion_is_done_again(tiny_folder, tmp_path, monkeypa
 
     with pytest.raises(KeyboardInterrupt):
         converted(Checkpoint.find(tiny_folder), "int8", interrupted)
-    assert np.isfinite(logits(FastBart(Checkpoint.find(tiny_folder)))).all()
+    assert np.isfinite(logits(FastBackbone(Checkpoint.find(tiny_folder)))).all()
     assert converted(Checkpoint.find(tiny_folder), "int8", interrupted).parent == cache_folder()
 
 
@@ -104,7 +138,7 @@ def test_a_bad_folder_is_named(damage, message, tiny_folder, tmp_path):
     folder = shutil.copytree(tiny_folder, tmp_path / "model")
     damage(folder)
     with pytest.raises(ModelError, match=message):
-        FastBart(Checkpoint.find(folder))
+        FastBackbone(Checkpoint.find(folder))
 
 
 @pytest.mark.parametrize(("has_cuda", "expected"), [(True, "cuda"), (False, None)])
@@ -113,4 +147,4 @@ def test_the_device_is_chosen_automatically(has_cuda, expected, tiny_folder, mon
     target = "nutgraf.model.torch_backbones.TorchBackbone"
     monkeypatch.setattr(target, lambda network, device: device)
     backbone = loading.load_backbone(Checkpoint.find(tiny_folder), device="auto", precision="int8")
-    assert backbone == expected if expected else isinstance(backbone, FastBart)
+    assert backbone == expected if expected else isinstance(backbone, FastBackbone)

@@ -10,7 +10,7 @@ from helpers import ARTICLE_PATH, PAIRS, list_linker
 
 from nutgraf import EntityCollator
 from nutgraf.decoding.search import Search
-from nutgraf.model.bart import FastBart
+from nutgraf.model.fast.backbone import FastBackbone
 from nutgraf.model.head import SteeredDecoder
 from nutgraf.model.heads.adapter import TorchHead
 from nutgraf.model.heads.collator import stack_padded
@@ -125,7 +125,7 @@ def test_padding_changes_nothing_and_no_state_sees_the_future(build, backbone, h
 def test_steps_equal_teacher_forcing_and_drafts_change_nothing(build, backbone, heads):
     model = build(backbone, heads).shake()
     runner = (
-        FastBart(model.network.checkpoint, precision="fp32")
+        FastBackbone(model.network.checkpoint, precision="fp32")
         if backbone == "bart"
         else TorchBackbone(model.network)
     )

@@ -9,7 +9,6 @@ from nutgraf.documents.files import making_folder
 from nutgraf.entities.tagger import convert_tagger
 from nutgraf.errors import InputError
 from nutgraf.kb.encoder import convert_encoder
-from nutgraf.model.bart import FastBart, convert_bart
 from nutgraf.model.checkpoint import (
     DEFAULT_MODEL,
     DESCRIPTION_FILE,
@@ -20,6 +19,7 @@ from nutgraf.model.checkpoint import (
     gathered_folder,
     read_json,
 )
+from nutgraf.model.fast.backbone import FastBackbone, convert_backbone
 from nutgraf.runtime.conversion import WEIGHT_LIMITS, Convert, gathered_conversion
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,11 @@ def gather(root: Path, models: Sequence[str] = ()) -> None:
     try:
         for name in models or [DEFAULT_MODEL]:
             if checkpoint := _backbone(name):
-                _add(root, checkpoint, convert_bart if FastBart.supports(checkpoint) else None)
+                _add(
+                    root,
+                    checkpoint,
+                    convert_backbone if FastBackbone.supports(checkpoint) else None,
+                )
         for name, convert in ((TAGGER_MODEL, convert_tagger), (ENCODER_MODEL, convert_encoder)):
             _add(root, Checkpoint.download(name), convert)
     except OSError as error:

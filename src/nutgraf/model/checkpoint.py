@@ -1,7 +1,9 @@
 """Finding a model's files, in a folder or on the Hugging Face hub, and reading its settings."""
 
 import json
+import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,8 @@ DESCRIPTION_FILE = "nutgraf.json"
 """Marks a folder that training wrote."""
 
 GATHERED_VARIABLE = "NUTGRAF_MODELS"
+SCALE_KEY = "nutgraf_state_scale"
+_USUAL_POSITIONS = 512  # for models whose relative positions set no limit
 
 # With the values at which they do nothing.
 _UNSUPPORTED = {
@@ -100,8 +104,26 @@ class Checkpoint:
         return {"model": self.name, "revision": self.folder.name}
 
     @property
+    def most_tokens(self) -> int:
+        return int(self.config.get("max_position_embeddings", _USUAL_POSITIONS))
+
+    def state_scale(self, output_deviation: Callable[[], float]) -> float:
+        """Brings states and embeddings to about BART's sizes, so that one rate suits any head.
+
+        T5's output weights are hundreds of times larger. A power of two changes no bit.
+        """
+        if SCALE_KEY in self.config or self.config.get("model_type") == "bart":
+            return float(self.config.get(SCALE_KEY, 1))
+        return 2.0 ** max(0, math.floor(math.log2(16 * output_deviation())))
+
+    @property
     def task_prefix(self) -> str:
         return str(self._task.get("prefix") or self.config.get("prefix") or "")
+
+    @property
+    def tokenizer_config(self) -> dict[str, Any]:
+        path = self.folder / "tokenizer_config.json"
+        return read_json(path) if path.exists() else {}
 
     @property
     def _task(self) -> dict[str, Any]:

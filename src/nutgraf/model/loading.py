@@ -6,8 +6,8 @@ import shutil
 from nutgraf.errors import InputError, ModelError
 from nutgraf.extras import has_extra, require_extra
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.bart import FastBart
 from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.model.fast.backbone import FastBackbone
 from nutgraf.runtime.conversion import Precision
 
 
@@ -15,8 +15,8 @@ def load_backbone(checkpoint: Checkpoint, *, device: str, precision: Precision) 
     if precision not in ("int8", "fp32"):
         raise InputError(f"precision must be int8 or fp32, not {precision!r}")
     device = choose_device(device)
-    if device == "cpu" and FastBart.supports(checkpoint):
-        return FastBart(checkpoint, precision=precision)
+    if device == "cpu" and FastBackbone.supports(checkpoint):
+        return FastBackbone(checkpoint, precision=precision)
     checkpoint.search_settings()  # refuses a model of another kind before the slow imports
     require_extra("transformers", checkpoint.name)
     from nutgraf.model.networks.pretrained import Pretrained

@@ -35,7 +35,8 @@ class Vocabulary:
         """The tokens that `source` adds to a text."""
 
     @classmethod
-    def from_bart(cls, checkpoint: Checkpoint) -> "Vocabulary":
+    def of(cls, checkpoint: Checkpoint) -> "Vocabulary":
+        """From tokenizer.json, or from the two files that older BART checkpoints have."""
         folder = checkpoint.folder
         try:
             if (folder / "tokenizer.json").exists():
@@ -50,7 +51,10 @@ class Vocabulary:
             raise ModelError(f"cannot read the tokenizer of {checkpoint.name}: {error}") from error
         known = [name for name in _BART_SPECIALS if tokenizer.token_to_id(name) is not None]
         tokenizer.add_special_tokens(known)
-        return cls(tokenizer, prefix=checkpoint.task_prefix)
+        is_loose = checkpoint.config["model_type"] != "bart" and checkpoint.tokenizer_config.get(
+            "clean_up_tokenization_spaces", False
+        )
+        return cls(tokenizer, prefix=checkpoint.task_prefix, joins_punctuation=is_loose)
 
     def source(self, text: str, *, limit: int) -> list[int]:
         """The encoder's input, of at most `limit` tokens."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from nutgraf.errors import InputError
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint, read_json
+from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.loading import choose_device
 from nutgraf.pipelines.loaded_models import load_tokenizer, saved
 from nutgraf.pipelines.parameters import Parameters
@@ -101,8 +101,7 @@ class SummarizationPipeline:
         return self._loaded[precision]
 
     def _match_transformers(self, backbone: Backbone) -> None:
-        path = self._checkpoint.folder / "tokenizer_config.json"
-        tokenizer = read_json(path) if path.exists() else {}
+        tokenizer = self._checkpoint.tokenizer_config
         unsupported = self._checkpoint.unsupported_settings
         if tokenizer.get("truncation_side") == "left":
             unsupported.append("truncation_side")

@@ -11,7 +11,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 _CONTRIB = "com.microsoft"
-_CONTRIB_OPS = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
+_CONTRIB_OPS = {"BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _PAGE = 4096
 
 

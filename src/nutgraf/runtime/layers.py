@@ -1,4 +1,4 @@
-"""The post-norm transformer layers that BART and the BERT family share.
+"""Products and attention for any transformer, and the post-norm layers of BART and BERT.
 
 States are (1, tokens, width). `weight_limit` is the largest quantized weight, or None for
 float32. Activations get one scale a token, so no token's result depends on the others in a pass.
@@ -6,7 +6,7 @@ float32. Activations get one scale a token, so no token's result depends on the 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Operand:
     values: str
     peaks: str = ""
     zero_point: int = 0
+    turn: np.ndarray | None = None
+    """What each block of channels was multiplied by, and so must the weights be."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,23 @@ class Layers:
     heads: int
     epsilon: float
     weight_limit: int | None
+    has_biases: bool = True
 
-    def operand(self, states: str, *, after_gelu: bool = False) -> Operand:
+    def operand(self, states: str, *, after_gelu: bool = False, spread: int = 0) -> Operand:
+        """With `spread`, the states' width, both sides of a product turn by one Hadamard matrix.
+
+        That leaves the product as it is. Without it, a channel hundreds of times larger than the
+        rest would round them all to zero.
+        """
         if self.weight_limit is None:
             return Operand(states)
         op = self.graph.op
+        if spread:
+            turn = _hadamard(math.gcd(spread, _HADAMARD_SIZE))
+            turned = op("MatMul", op("Reshape", states, np.array([-1, len(turn)])), turn)
+            return replace(
+                self.operand(op("Reshape", turned, np.array([1, -1, spread]))), turn=turn
+            )
         if after_gelu:
             # GELU is hardly ever negative, so nearly all 8 bits go to the positive side.
             zero_point = _GELU_ZERO_POINT
@@ -70,6 +84,8 @@ class Layers:
         op = self.graph.op
         if self.weight_limit is None:
             return op("MatMul", left.values, weight.T)
+        if left.turn is not None:
+            weight = (weight.reshape(-1, len(left.turn)) @ left.turn).reshape(weight.shape)
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / self.weight_limit
         quantized = np.rint(weight / scales[:, None]).astype(np.int8).T
         step, zero_point = np.float32(1 / (255 - left.zero_point)), np.uint8(left.zero_point)
@@ -78,6 +94,8 @@ class Layers:
 
     def linear(self, left: Operand, name: str) -> str:
         product = self.product(left, self.weights[f"{name}.weight"])
+        if not self.has_biases:
+            return product
         return self.graph.op("Add", product, self.weights[f"{name}.bias"])
 
     def embed(self, token_table: np.ndarray, position_table: np.ndarray, norm: str) -> str:
@@ -98,18 +116,21 @@ class Layers:
         split = self.graph.op("Reshape", states, np.array([0, 0, self.heads, -1]))
         return self.graph.op("Transpose", split, perm=[0, 2, 3, 1] if tokens_last else [0, 2, 1, 3])
 
-    def attend(self, query: str, key: str, value: str, *, bias: str = "") -> str:
+    def attend(
+        self, query: str, key: str, value: str, *, bias: str = "", scale: float = 0.0
+    ) -> str:
+        """A `scale` of 0 stands for the usual one."""
         inputs: Sequence[str] = (query, key, value, "", "", bias) if bias else (query, key, value)
-        return self.graph.op("MultiHeadAttention", *inputs, num_heads=self.heads)
+        return self.graph.op("MultiHeadAttention", *inputs, num_heads=self.heads, scale=scale)
 
-    def attend_to_memory(self, query: str, key: str, value: str, *, head_width: int) -> str:
+    def attend_to_memory(self, query: str, key: str, value: str, *, scale: float) -> str:
         """A few queries against many keys (`by_head`) and values (`by_head`, tokens last).
 
         The memory stands on the left of both products, because the right side is repacked
         on every call.
         """
         op = self.graph.op
-        query = self.by_head(op("Mul", query, np.float32(head_width**-0.5)), tokens_last=True)
+        query = self.by_head(op("Mul", query, np.float32(scale)), tokens_last=True)
         context = op("MatMul", value, op("Softmax", op("MatMul", key, query), axis=2))
         return op("Reshape", op("Transpose", context, perm=[0, 3, 1, 2]), np.array([0, 0, -1]))
 
@@ -128,28 +149,10 @@ class Layers:
         projected = self.linear(self.operand(context), prefix + names.attention_out)
         return self.add_and_norm(projected, states, prefix + names.attention_norm)
 
-    def spread_outliers(self, states: str, weight: np.ndarray) -> tuple[str, np.ndarray]:
-        """Turns both sides of a product by one Hadamard matrix, which leaves the product as it is.
-
-        A channel hundreds of times larger than the rest would otherwise round them all to zero.
-        """
-        width = weight.shape[1]
-        turn = np.ones((1, 1), np.float32)
-        while len(turn) < math.gcd(width, _HADAMARD_SIZE):
-            turn = np.block([[turn, turn], [turn, -turn]]) / np.float32(2**0.5)
-        op = self.graph.op
-        turned = op("MatMul", op("Reshape", states, np.array([-1, len(turn)])), turn)
-        turned_weight = (weight.reshape(-1, len(turn)) @ turn).reshape(weight.shape)
-        return op("Reshape", turned, np.array([1, -1, width])), turned_weight
-
-    def feed_forward(
-        self, states: str, prefix: str, names: LayerNames, *, has_outliers: bool = False
-    ) -> str:
+    def feed_forward(self, states: str, prefix: str, names: LayerNames, *, spread: int = 0) -> str:
         expand = prefix + names.expand
-        inputs, weight = states, self.weights[f"{expand}.weight"]
-        if has_outliers and self.weight_limit:
-            inputs, weight = self.spread_outliers(inputs, weight)
-        expanded = self.product(self.operand(inputs), weight)
+        left = self.operand(states, spread=spread)
+        expanded = self.product(left, self.weights[f"{expand}.weight"])
         activated = self.graph.op("BiasGelu", expanded, self.weights[f"{expand}.bias"])
         contracted = self.linear(self.operand(activated, after_gelu=True), prefix + names.contract)
         return self.add_and_norm(contracted, states, prefix + names.final_norm)
@@ -160,3 +163,10 @@ class Layers:
         context = self.attend(*self.query_key_value(states, prefix, names, also_seen=also_seen))
         states = self.finish_attention(context, states, prefix, names)
         return self.feed_forward(states, prefix, names)
+
+
+def _hadamard(size: int) -> np.ndarray:
+    turn = np.ones((1, 1), np.float32)
+    while len(turn) < size:
+        turn = np.block([[turn, turn], [turn, -turn]]) / np.float32(2**0.5)
+    return turn

@@ -1,7 +1,6 @@
 """Any encoder-decoder that transformers can load, with its output layer taken apart."""
 
 import json
-import math
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,12 +13,9 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from nutgraf.errors import ModelError
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+from nutgraf.model.checkpoint import DEFAULT_MODEL, SCALE_KEY, Checkpoint
 from nutgraf.model.networks.network import Encoded, Network, Sizes, masked_mean
 from nutgraf.model.vocabulary import Vocabulary
-
-_SCALE_KEY = "nutgraf_state_scale"
-_USUAL_POSITIONS = 512  # for models whose relative positions set no limit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,14 +54,12 @@ class Pretrained(Network):
             prefix=checkpoint.task_prefix,
             joins_punctuation=tokenizer.clean_up_tokenization_spaces,
         )
-        self.most_tokens = checkpoint.config.get("max_position_embeddings", _USUAL_POSITIONS)
+        self.most_tokens = checkpoint.most_tokens
 
         # Models scale their last states in their own ways, so the states are taken where they
         # enter the output layer: that layer passes them through, and BART's bias is set aside.
         output_layer = self.model.get_output_embeddings()
-        self.scale: float = checkpoint.config.get(_SCALE_KEY) or _state_scale(
-            checkpoint, output_layer
-        )
+        self.scale = checkpoint.state_scale(lambda: float(output_layer.weight.detach().std()))
         output_layer.forward = lambda states: states * self.scale
         self.logits_bias: Tensor | None
         self.register_buffer(
@@ -90,7 +84,7 @@ class Pretrained(Network):
         for path in self.checkpoint.folder.iterdir():
             if path.suffix in (".json", ".txt", ".model", ".spm") and "index" not in path.name:
                 shutil.copyfile(path, folder / path.name)
-        config = self.checkpoint.config | {_SCALE_KEY: self.scale}  # fine-tuning must not move it
+        config = self.checkpoint.config | {SCALE_KEY: self.scale}  # fine-tuning must not move it
         (folder / "config.json").write_text(json.dumps(config, indent=1))
 
     def exported_weights(self) -> dict[str, Tensor]:
@@ -130,13 +124,3 @@ class Pretrained(Network):
         layer = self.model.get_output_embeddings()
         bias = layer.bias if self.logits_bias is None else self.logits_bias[0]
         return nn.functional.linear(states / self.scale, layer.weight, bias)
-
-
-def _state_scale(checkpoint: Checkpoint, output_layer: nn.Linear) -> float:
-    """Brings states and embeddings to about BART's sizes, so that one learning rate suits any head.
-
-    T5's output weights are hundreds of times larger than BART's. A power of two changes no bit.
-    """
-    if checkpoint.config.get("model_type") == "bart":  # its fast backbone gives states as they are
-        return 1.0
-    return 2.0 ** max(0, math.floor(math.log2(16 * float(output_layer.weight.detach().std()))))
