@@ -41,7 +41,8 @@ def examples(
     for start, end in chunks(teacher, document):
         label_at[start], label_at[start + 1 : end] = 1, 2
     inputs, labels = [], []
-    for window, _, states in tagger.read(document, threads=2):
+    for window in tagger.windows(document):
+        _, states = tagger.read(window, threads=2)
         padded = np.pad(states, [(1, 1), (0, 0)])
         inputs.append(np.hstack([padded[:-2], states, padded[2:]]).astype(np.float16))
         labels += [label_at[offset + start] for offset, part in window for start, _ in part.offsets]

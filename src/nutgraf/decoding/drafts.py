@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from nutgraf.decoding.constraint import Tokens
 
-# Tokens to draft after a match of 0, 1, 2 and more tokens. Each costs about a tenth of a pass.
-_DRAFT_LENGTHS = (0, 3, 7, 7, 11)
+# Tokens to draft after a match of 0, 1, 2 and more tokens. Each costs about a seventh of a pass.
+_DRAFT_LENGTHS = (0, 2, 4, 6, 7, 8)
 _LONGEST_MATCH = 12
 
 
 class SourceDrafts:
-    def __init__(self, source: Sequence[int]) -> None:
+    def __init__(self, source: Sequence[int], forced_first: int | None = None) -> None:
+        self._forced_first = forced_first
         self._source = tuple(source)
         self._places: dict[int, list[int]] = defaultdict(list)
         for place, token in enumerate(source[:-1]):
@@ -19,6 +20,8 @@ class SourceDrafts:
 
     def __call__(self, tokens: Tokens) -> Tokens:
         """What follows the longest ending of `tokens` that the source has."""
+        if len(tokens) == 1 and self._forced_first is not None:
+            return (self._forced_first,)
         matched, place = max(
             ((self._match(tokens, place), -place) for place in self._places.get(tokens[-1], ())),
             default=(0, 0),

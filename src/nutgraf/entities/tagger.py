@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -14,14 +14,17 @@ from nutgraf.documents.document import Document
 from nutgraf.entities.entity import TYPE_OF_TAG, Mention
 from nutgraf.model.checkpoint import TAGGER_MODEL, Checkpoint
 from nutgraf.runtime.conversion import Precision, converted
+from nutgraf.runtime.cores import map_on_cores
 from nutgraf.runtime.scorer import shipped
 from nutgraf.runtime.session import Session
+from nutgraf.runtime.supervision import granted
 
 PROBE_LABELS = ("O", "B-PHRASE", "I-PHRASE")
 PROBED_LAYER = 3
 
 _WINDOW = 128  # tokens; attention is cheap at this size, and the products are still efficient
 _LONGEST_WINDOW = 510
+_WINDOWS_A_TURN = 8  # for each core; between turns a server can take cores back
 
 Window = list[tuple[int, Encoding]]
 
@@ -70,33 +73,36 @@ class BertTagger:
         return self._tokenizer.get_vocab()
 
     def tag(self, document: Document, *, threads: int) -> list[Mention]:
+        def mentions_in(window: Window, threads: int) -> list[Mention]:
+            scores, states = self.read(window, threads)
+            names = read_labels(document.text, window, self._labels, scores)
+            phrase_scores = probe(states, shipped("chunker"))
+            return names + read_labels(document.text, window, PROBE_LABELS, phrase_scores)
+
+        # A window is too small to share well, so each core takes its own.
         mentions: list[Mention] = []
-        for window, scores, states in self.read(document, threads=threads):
-            mentions += read_labels(document.text, window, self._labels, scores)
-            mentions += read_labels(
-                document.text, window, PROBE_LABELS, probe(states, shipped("chunker"))
-            )
+        windows = self.windows(document)
+        while some := list(islice(windows, _WINDOWS_A_TURN * threads)):
+            for found in map_on_cores(mentions_in, some, cores=granted(threads)):
+                mentions += found
         return mentions
 
-    def read(
-        self, document: Document, *, threads: int
-    ) -> Iterator[tuple[Window, np.ndarray, np.ndarray]]:
-        """For each run of sentences, its name scores and probed states, each (tokens, ...)."""
-        for window in self._windows(document):
-            ids = [self._frame[0], *(t for _, part in window for t in part.ids), self._frame[1]]
-            is_open = _near_capitals(window)
-            inputs = {
-                "tokens": np.array([ids], np.int64),
-                "positions": np.arange(len(ids))[None],
-                "open": np.flatnonzero(is_open),
-                "settled": np.flatnonzero(~is_open),
-            }
-            found, states = self._session.run(inputs, threads=threads)
-            scores = np.tile([float(label == "O") for label in self._labels], (len(ids), 1))
-            scores[is_open] = found[0]
-            yield window, scores[1:-1], states[0, 1:-1]
+    def read(self, window: Window, threads: int) -> tuple[np.ndarray, np.ndarray]:
+        """Its name scores and probed states, each (tokens, ...)."""
+        ids = [self._frame[0], *(t for _, part in window for t in part.ids), self._frame[1]]
+        is_open = _near_capitals(window)
+        inputs = {
+            "tokens": np.array([ids], np.int64),
+            "positions": np.arange(len(ids))[None],
+            "open": np.flatnonzero(is_open),
+            "settled": np.flatnonzero(~is_open),
+        }
+        found, states = self._session.run(inputs, threads=threads)
+        scores = np.tile([float(label == "O") for label in self._labels], (len(ids), 1))
+        scores[is_open] = found[0]
+        return scores[1:-1], states[0, 1:-1]
 
-    def _windows(self, document: Document) -> Iterator[Window]:
+    def windows(self, document: Document) -> Iterator[Window]:
         window: Window = []
         size = 0
         for sentence in document.sentences:

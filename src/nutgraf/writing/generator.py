@@ -28,6 +28,7 @@ class Generator:
         steered = SteeredDecoder(
             decoder, [head.prepare(decoder, self.annotation) for head in self.heads]
         )
-        search = Search(steered, settings, constraints=constraints, drafts=SourceDrafts(source))
+        drafts = SourceDrafts(source, settings.forced_first_token)
+        search = Search(steered, settings, constraints=constraints, drafts=drafts)
         search.run()
         return search
