@@ -4,7 +4,6 @@ import html
 import subprocess
 import sys
 import textwrap
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
@@ -14,6 +13,7 @@ import docx
 from corpus import Row, read_set
 from reportlab.pdfgen.canvas import Canvas
 from systems import parser, print_setup
+from turns import seconds
 
 import nutgraf
 from nutgraf.documents.document import Document
@@ -113,12 +113,6 @@ def cases(inputs: Inputs) -> dict[str, tuple[Case, int, int]]:
 
 def _count_rows(path: Path) -> int:
     return sum(1 for _ in read_rows(path, "document"))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def main() -> None:

@@ -1,21 +1,14 @@
 """What linking costs: opening the index, its share of a summary, and its growth with length."""
 
 import argparse
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from corpus import read_set
+from turns import seconds
 
 import nutgraf
 from nutgraf.kb.knowledge_base import KnowledgeBase
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def open_and_look_up() -> None:

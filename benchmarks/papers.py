@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -110,9 +109,8 @@ def headlines(data: Path, work: Path, epochs: int) -> None:
     print_scores("Gigaword", systems, scores)
     print_claims(TOPIC_CLAIMS, scores)
     print_checks(systems, scores)
-    found = [(k, run.result()["perplexity"]) for k, run in by_k.items()]
-    chosen = next((k for (k, own), (_, after) in pairwise(found) if after >= own), K_VALUES[-1])
-    print(f"\nPerplexity by k: {', '.join(f'{k}: {p:.2f}' for k, p in found)}; stops at {chosen}")
+    found = (f"{k}: {run.result()['perplexity']:.2f}" for k, run in by_k.items())
+    print(f"\nPerplexity by k: {', '.join(found)}")
 
 
 def articles(data: Path, work: Path, train: int, test: int) -> None:

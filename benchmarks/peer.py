@@ -1,55 +1,51 @@
-"""The rival: CTranslate2 int8 on the checkpoint that nutgraf uses by default."""
+"""The main rival: CTranslate2 in int8, on a checkpoint that nutgraf also runs."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
-from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer
 
-MODEL = "facebook/bart-large-cnn"
-REVISION = "37f520fa929c961707657b28798b30c003dd100b"
+from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 
 
 class Peer:
     """With the checkpoint's generation settings."""
 
-    def __init__(self, work: Path, *, workers: int = 1, batch: int = 1):
-        checkpoint = Path(
-            snapshot_download(
-                MODEL, revision=REVISION, allow_patterns=["*.json", "*.txt", "*.safetensors"]
-            )
-        )
-        converted = work / "ctranslate2-int8"
+    def __init__(self, work: Path, model: str = DEFAULT_MODEL, *, workers: int = 1, batch: int = 1):
+        checkpoint = Checkpoint.find(model)
+        converted = work / f"ctranslate2-{Path(model).name}"
         if not (converted / "model.bin").exists():
-            converter = ctranslate2.converters.TransformersConverter(str(checkpoint))
+            converter = ctranslate2.converters.TransformersConverter(str(checkpoint.folder))
             converter.convert(str(converted), quantization="int8", force=True)
-        self.files = converted, checkpoint / "tokenizer.json"
+        self.files = converted, checkpoint.folder / "tokenizer.json"
         self.tokenizer = Tokenizer.from_file(str(self.files[1]))
-        self.tokenizer.enable_truncation(1024)
+        self.tokenizer.enable_truncation(checkpoint.most_tokens)
         self.translator = ctranslate2.Translator(
             str(converted),
             compute_type="int8",
             inter_threads=workers,
             intra_threads=max(1, (os.cpu_count() or 1) // workers),
         )
-        settings = json.loads((checkpoint / "generation_config.json").read_text())
+        settings, self._prompt = checkpoint.search_settings(), checkpoint.task_prefix
+        first = settings.forced_first_token
+        self._opening = [] if first is None else [self.tokenizer.id_to_token(first)]
         self.options = {
             "max_batch_size": batch,
-            "beam_size": settings["num_beams"],
-            "min_decoding_length": settings["min_length"],
-            "max_decoding_length": settings["max_length"],
-            "length_penalty": settings["length_penalty"],
-            "no_repeat_ngram_size": settings["no_repeat_ngram_size"],
+            "beam_size": settings.beams,
+            "min_decoding_length": settings.min_length,
+            "max_decoding_length": settings.max_length,
+            "length_penalty": settings.length_penalty,
+            "no_repeat_ngram_size": settings.no_repeat_ngram,
         }
 
     def summarize_many(self, texts: Sequence[str], **changes: int) -> list[str]:
-        sources = [encoding.tokens for encoding in self.tokenizer.encode_batch(list(texts))]
-        # The prefix is the checkpoint's forced_bos_token_id.
+        encodings = self.tokenizer.encode_batch([self._prompt + text for text in texts])
         results = self.translator.translate_batch(
-            sources, target_prefix=[["<s>"]] * len(sources), **self.options | changes
+            [encoding.tokens for encoding in encodings],
+            target_prefix=[self._opening] * len(texts),
+            **self.options | changes,
         )
         return [
             self.tokenizer.decode([self.tokenizer.token_to_id(t) for t in r.hypotheses[0]]).strip()

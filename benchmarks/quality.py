@@ -8,9 +8,11 @@ from systems import Bench, parser, print_setup
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--split", default="test")
+    everyone = ["peer", "nutgraf", "sumy"]
+    arguments.add_argument("--systems", nargs="+", choices=everyone, default=everyone)
     args = arguments.parse_args()
     print_setup()
-    bench, pooled = Bench(args.data, args.work), {"peer": [], "nutgraf": []}
+    bench, pooled = Bench(args.data, args.work), {system: [] for system in args.systems}
     for name in ("cnn", "dailymail"):
         for system, parts in pooled.items():
             rows = bench.outputs(system, f"{name}/{args.split}")

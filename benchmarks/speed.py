@@ -1,70 +1,35 @@
-"""Time a summary takes, against CTranslate2. The systems take turns, since machines drift."""
+"""The time and memory that a summary takes, beside CTranslate2 and the other rivals."""
 
+import os
 import subprocess
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from corpus import read_set
-from peer import MODEL, REVISION, Peer
+from floor import print_floor
+from peer import Peer
+from rivals import by_sumy, by_transformers, by_txtai
 from systems import parser, print_setup, summarizer
+from turns import System, compare, singly
 
+from nutgraf import Summarizer
+from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.runtime.cores import usable_cores
 
-System = Callable[[Sequence[str]], object]
 PEER = "CTranslate2"
+T5 = "google-t5/t5-small"
 
 
-def take_turns(
-    systems: dict[str, System], blocks: Sequence[Sequence[str]]
-) -> dict[str, np.ndarray]:
-    """Seconds a document, for each block."""
-    names = list(systems)
-    seconds: dict[str, list[float]] = {name: [] for name in names}
-    for system in systems.values():
-        system([text[:600] for text in blocks[0][:2]])
-    for turn, block in enumerate(blocks):
-        for name in np.roll(names, turn):
-            start = time.perf_counter()
-            systems[name](block)
-            seconds[name].append((time.perf_counter() - start) / len(block))
-    return {name: np.array(times) for name, times in seconds.items()}
+def by_nutgraf(own: Summarizer | None = None, **options) -> System:
+    return lambda block: list((own or summarizer()).summarize_many(block, **options))
 
 
-def report(title: str, seconds: dict[str, np.ndarray]) -> None:
-    print(f"\n{title}\n")
-    print("| System | Seconds an article | Against nutgraf | Range over turns |\n|---|---|---|---|")
-    ours = seconds["nutgraf"]
-    for name, times in seconds.items():
-        ratios = times / ours
-        spread = f"{ratios.min():.2f}-{ratios.max():.2f}"
-        print(
-            f"| {name} | {times.mean():.2f} | {times.sum() / ours.sum():.2f}x | {spread} |",
-            flush=True,
-        )
-
-
-def by_nutgraf(**options) -> System:
-    return lambda block: list(summarizer().summarize_many(block, **options))
-
-
-def by_transformers() -> System:
-    import transformers
-
-    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL, revision=REVISION)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL, revision=REVISION)
-    return lambda block: [
-        model.generate(**tokenizer(text, truncation=True, max_length=1024, return_tensors="pt"))
-        for text in block
-    ]
-
-
-def singly(texts: Sequence[str]) -> list[list[str]]:
-    return [[text] for text in texts]
+def in_blocks(texts: list[str], size: int) -> list[list[str]]:
+    return [texts[-size * (n + 1) :][:size] for n in range(2)]
 
 
 def one_article(texts: list[str], args: Namespace) -> None:
@@ -73,7 +38,7 @@ def one_article(texts: list[str], args: Namespace) -> None:
         "nutgraf --effort best": by_nutgraf(effort="best"),
         PEER: Peer(args.work).summarize_many,
     }
-    report("One article at a time", take_turns(systems, singly(texts[: args.articles])))
+    compare("One at a time", systems, singly(texts[: args.articles]))
 
 
 def many_articles(texts: list[str], args: Namespace) -> None:
@@ -82,8 +47,7 @@ def many_articles(texts: list[str], args: Namespace) -> None:
         f"{PEER}, batches of {batch}": Peer(args.work, workers=workers, batch=batch).summarize_many
         for batch in args.batches
     }
-    blocks = [texts[-args.articles * (n + 1) :][: args.articles] for n in range(2)]
-    report("Many articles", take_turns(systems, blocks))
+    compare("Many", systems, in_blocks(texts, args.articles * 2 // 3))
 
 
 def same_search(texts: list[str], args: Namespace) -> None:
@@ -93,54 +57,70 @@ def same_search(texts: list[str], args: Namespace) -> None:
             "nutgraf": by_nutgraf(guard=False, beams=beams),
             PEER: partial(peer.summarize_many, beam_size=beams),
         }
-        turns = take_turns(systems, singly(texts[: args.articles // 2]))
-        report(f"The same search: {beams} beams, no guard, no heads", turns)
+        title = f"The same search: {beams} beams, no guard, no heads"
+        compare(title, systems, singly(texts[: args.articles // 2]))
 
 
-def against_transformers(texts: list[str], args: Namespace) -> None:
-    systems = {"nutgraf": by_nutgraf(), "transformers, fp32": by_transformers()}
-    report("transformers", take_turns(systems, singly(texts[: args.articles // 4])))
+def against_the_others(texts: list[str], args: Namespace) -> None:
+    checkpoint = Checkpoint.find(DEFAULT_MODEL)
+    systems = {
+        "nutgraf": by_nutgraf(),
+        "transformers": by_transformers(checkpoint),
+        "txtai": by_txtai(checkpoint),
+        "sumy": by_sumy,
+    }
+    compare("The other rivals", systems, singly(texts[: args.articles // 4]))
+
+
+def with_t5(texts: list[str], args: Namespace) -> None:
+    own = Summarizer.load(T5)
+    systems = {
+        "nutgraf": by_nutgraf(own),
+        PEER: Peer(args.work, T5).summarize_many,
+        "transformers": by_transformers(Checkpoint.find(T5)),
+    }
+    compare(f"{T5}, one at a time", systems, singly(texts[: args.articles // 2]))
+    peer = Peer(args.work, T5, workers=usable_cores(), batch=args.batches[0])
+    systems = {"nutgraf": by_nutgraf(own), PEER: peer.summarize_many}
+    compare(f"{T5}, many", systems, in_blocks(texts, args.articles))
 
 
 def with_a_busy_core(texts: list[str], args: Namespace) -> None:
-    def beside_a_loop(block: Sequence[str]) -> None:
+    def beside_a_loop(system: System, block: Sequence[str]) -> None:
         with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as loop:
             try:
-                by_nutgraf()(block)
+                system(block)
             finally:
                 loop.kill()
 
-    systems = {"nutgraf": by_nutgraf(), "nutgraf, beside a busy process": beside_a_loop}
-    report("With one core taken", take_turns(systems, singly(texts[: args.articles // 2])))
+    systems = {
+        "nutgraf": by_nutgraf(),
+        "nutgraf, beside a busy process": partial(beside_a_loop, by_nutgraf()),
+        f"{PEER}, beside one": partial(beside_a_loop, Peer(args.work).summarize_many),
+    }
+    compare("With one core taken", systems, singly(texts[: args.articles // 4]))
 
 
 def from_the_start(texts: list[str], args: Namespace) -> None:
     """Whole processes. GNU time measures their memory, which a fork of this one would inflate."""
     peaks: dict[str, int] = {}
 
-    def process(name: str, *command: object) -> tuple[str, System]:
-        def run(block: Sequence[str]) -> None:
-            result = subprocess.run(
-                ["time", "-f", "%M", sys.executable, *map(str, command)],
-                input=block[0],
-                capture_output=True,
-                text=True,
-                check=True,
-            )
-            peaks[name] = max(peaks.get(name, 0), int(result.stderr.split()[-1]) // 1024)
+    def run(name: str, command: list[object], block: Sequence[str]) -> None:
+        line = ["time", "-f", "%M", *map(str, command)]
+        result = subprocess.run(line, input=block[0], capture_output=True, text=True, check=True)
+        peaks[name] = max(peaks.get(name, 0), int(result.stderr.split()[-1]) // 1024)
 
-        return name, run
-
-    script = Path(__file__).with_name("peer_script.py")
-    systems = dict(
-        [
-            process("nutgraf", "-m", "nutgraf", "summarize", "-"),
-            process("A minimal CTranslate2 script", script, *Peer(args.work).files),
-            process("nutgraf --help", "-m", "nutgraf", "--help"),
-            process("import nutgraf", "-c", "import nutgraf"),
-        ]
-    )
-    report("From the start", take_turns(systems, singly(texts[: args.articles // 2])))
+    ours, script = [sys.executable, "-m", "nutgraf"], Path(__file__).with_name("peer_script.py")
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    commands = {
+        "nutgraf": [*ours, "summarize", "-"],
+        f"A minimal {PEER} script": [sys.executable, script, *Peer(args.work).files],
+        "nutgraf, confined to one core": [*one_core, *ours, "summarize", "-"],
+        "nutgraf --help": [*ours, "--help"],
+        "import nutgraf": [sys.executable, "-c", "import nutgraf"],
+    }
+    systems = {name: partial(run, name, command) for name, command in commands.items()}
+    compare("From the start", systems, singly(texts[: args.articles // 2]))
     print(f"\nPeak MB: {peaks}")
 
 
@@ -149,16 +129,18 @@ PARTS = {
     "many": many_articles,
     "same": same_search,
     "start": from_the_start,
+    "floor": lambda texts, args: print_floor(texts[: args.articles]),
     "busy": with_a_busy_core,
-    "transformers": against_transformers,
+    "rivals": against_the_others,
+    "t5": with_t5,
 }
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    arguments.add_argument("--articles", type=int, default=16, help="slow parts take fewer")
-    arguments.add_argument("--batches", type=int, nargs="+", default=[2, 4, 8], help="the peer's")
+    arguments.add_argument("--articles", type=int, default=24, help="slow parts take fewer")
+    arguments.add_argument("--batches", type=int, nargs="+", default=[4], help="the peer's")
     args = arguments.parse_args()
     print_setup()
     texts = [row["document"] for row in read_set(args.data, "cnn/test")]

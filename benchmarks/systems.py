@@ -12,6 +12,7 @@ from pathlib import Path
 
 from corpus import Row, read_set, stored_outputs
 from peer import Peer
+from rivals import by_sumy
 
 import nutgraf
 from nutgraf.decoding.length import Budget
@@ -84,17 +85,18 @@ class Bench:
         return stored_outputs(self.work / system / f"{name.replace('/', '-')}.jsonl", rows, run)
 
     def outputs(self, system: str, name: str, limit: int | None = None) -> list[Row]:
-        """Rows with the `document`, its `reference` and the `summary` of "nutgraf" or "peer"."""
+        """Rows with a `document`, its `reference`, and the `summary` of nutgraf, peer or sumy."""
 
-        def by_peer(rows: list[Row]) -> list[Row]:
-            texts = peer(self.work).summarize_many([row["document"] for row in rows])
+        def by_rival(rows: list[Row]) -> list[Row]:
+            rival = by_sumy if system == "sumy" else peer(self.work).summarize_many
+            texts = rival([row["document"] for row in rows])
             return [{"summary": text} for text in texts]
 
         def by_nutgraf(rows: list[Row]) -> Iterable[Row]:
             return map(record_of, summarizer().summarize_many(row["document"] for row in rows))
 
         rows = read_set(self.data, name)[:limit]
-        found = self.stored(system, name, rows, by_peer if system == "peer" else by_nutgraf)
+        found = self.stored(system, name, rows, by_nutgraf if system == "nutgraf" else by_rival)
         return [
             {"document": row["document"], "reference": row.get("summary"), **output}
             for row, output in zip(rows, found, strict=True)

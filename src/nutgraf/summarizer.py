@@ -26,6 +26,9 @@ from nutgraf.summary import Summary
 from nutgraf.writing.focus import TargetFinder
 from nutgraf.writing.generator import Generator
 
+# In characters. A shorter text may need no model, and a longer one takes a core for each passage.
+_ONE_PASSAGE = range(400, 9000)
+
 
 class Summarizer:
     """A loaded model. Any number of threads may share one."""
@@ -164,12 +167,12 @@ class Summarizer:
         if is_joined and options.guard is False:
             raise InputError("summarizing texts together needs the guard")
         options = replace(options, guard=is_joined or options.is_guarded(self.guard))
-        if not options.extractive:
-            self.backbone.warm_up(threads)
         if not isinstance(text, Annotation):
             text = text if isinstance(text, Document) else Document.parse(text)
             if options.guard:
                 require_english(text)
+            if len(text.text) in _ONE_PASSAGE and not (options.extractive or is_joined):
+                self.backbone.warm_up(threads)
         annotation = self.linker.link(text, threads=threads)
         source = Source(annotation, self.linker.tagger.word_ranks)
         heads = self.heads if options.guard or self.steers_unguarded else ()

@@ -29,7 +29,7 @@ class Session:
     """A graph file. Any thread may call `run`; a result does not depend on `threads`."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._by_threads: dict[int, onnxruntime.InferenceSession] = {}
         self._opening = threading.Lock()
 
@@ -41,7 +41,7 @@ class Session:
         # A pool's size is fixed when it opens, so each size in use holds its own packed weights.
         with self._opening:
             if threads not in self._by_threads:
-                self._by_threads[threads] = _open(self._path, threads)
+                self._by_threads[threads] = _open(self.path, threads)
             return self._by_threads[threads]
 
     def open_ahead(self, threads: int) -> None:

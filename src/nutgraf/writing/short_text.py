@@ -1,12 +1,12 @@
 """A text that one passage can stand for, such as a news article."""
 
-from nutgraf.writing.desk import WINDOW, Desk
+from nutgraf.writing.desk import Desk
 from nutgraf.writing.gist import Gist
 from nutgraf.writing.importance import Importance
 from nutgraf.writing.reranking import Pool, best_manuscript
 
 _EXTRACTS, _ENOUGH_WORDS = 3, 40  # an extractive summary stops at either
-_QUICK_WINDOW = 320
+_QUICK_WINDOW = 384  # tokens
 
 
 def write_short(desk: Desk) -> None:
@@ -16,7 +16,7 @@ def write_short(desk: Desk) -> None:
     if desk.options.extractive:
         _extract(desk, importance)
     else:
-        drafts = desk.draft(desk.passage(desk.ranked(whole), _window(desk)), desk.brief)
+        drafts = desk.draft(_passage(desk, whole), desk.brief)
         if desk.brief.is_diverse and drafts.sentences:
             pool = Pool(drafts.drafts, importance)
             desk.manuscript = best_manuscript(pool, desk.judge, desk.brief)
@@ -25,11 +25,14 @@ def write_short(desk: Desk) -> None:
     desk.stand_in(whole, desk.options.sentences or 1)
 
 
-def _window(desk: Desk) -> int:
+def _passage(desk: Desk, whole: range) -> list[int]:
     """One draft of the usual length needs less of the text than several, or a longer one."""
-    options = desk.options
-    is_usual = not (desk.brief.is_diverse or options.sentences or "min_length" in options.search)
-    return _QUICK_WINDOW if is_usual else WINDOW
+    options, ranked = desk.options, desk.ranked(whole)
+    if desk.brief.is_diverse or options.sentences or "min_length" in options.search:
+        return desk.passage(ranked)
+    # The opening says who and what the later sentences are about.
+    opening = next((index for index in whole if desk.salience[index]), ranked[0])
+    return desk.passage(dict.fromkeys([ranked[0], opening, *ranked]), _QUICK_WINDOW)
 
 
 def _extract(desk: Desk, importance: Importance) -> None:
