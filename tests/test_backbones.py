@@ -141,6 +141,15 @@ def test_a_bad_folder_is_named(damage, message, tiny_folder, tmp_path):
         FastBackbone(Checkpoint.find(folder))
 
 
+def test_of_two_gathered_revisions_the_latest_is_taken(tiny_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUTGRAF_MODELS", str(tmp_path))
+    for revision in ("aaa", "bbb"):
+        shutil.copytree(tiny_folder, tmp_path / "own--model" / revision)
+    (tmp_path / "own--model/.latest").write_text("bbb")
+    assert Checkpoint.find("own/model").folder.name == "bbb"
+    assert Checkpoint.find("own/model", revision="aa").folder.name == "aaa"
+
+
 @pytest.mark.parametrize(("has_cuda", "expected"), [(True, "cuda"), (False, None)])
 def test_the_device_is_chosen_automatically(has_cuda, expected, tiny_folder, monkeypatch):
     monkeypatch.setattr(loading, "cuda_is_usable", lambda: has_cuda)

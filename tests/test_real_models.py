@@ -1,6 +1,7 @@
 """End to end on the pretrained models, which the first run downloads."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -52,6 +53,8 @@ def test_the_command_works_offline(real):
     )
     summary = real.summarize(ARTICLE)
     assert (result.stdout, result.stderr) == (summary.text + "\n", "")
+    imports = subprocess.run([sys.executable, "-Ximporttime", *command[1:]], capture_output=True)
+    assert not re.findall(rb"\| +(?:torch|transformers|onnx|httpx2)\n", imports.stderr)
     assert not any(sentence.extracted for sentence in summary.sentences)
     types = {entity.name: entity.type for entity in summary.entities}
     assert (types["Ines Duarte"], types["Kestrel Bay"]) == ("PERSON", "LOCATION")

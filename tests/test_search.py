@@ -107,6 +107,15 @@ def test_right_drafts_save_passes(backbone):
 def test_drafts_follow_the_longest_match():
     assert SourceDrafts([5, 6, 1, 4, 5, 6, 7, 8])((9, 4, 5, 6)) == (7, 8)
     assert SourceDrafts([5, 6])((9,)) == ()
+    assert SourceDrafts([9, 6], forced_first=4)((9,)) == (4,)
+
+
+def test_opening_beams_that_fall_behind_are_dropped(tiny_fp32):
+    def opening(**settings):
+        return [search(tiny_fp32, source, beams=1, **settings) for source in SOURCES]
+
+    wide = {"opening_beams": 4, "opening_length": 8}
+    assert opening(**wide, opening_margin=0) == opening() != opening(**wide)
 
 
 class Dislikes:

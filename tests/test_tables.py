@@ -88,6 +88,17 @@ def test_a_bad_table_is_told_why(tmp_path, name, content, cause):
         read(tmp_path / name)
 
 
+def test_a_formula_that_failed_or_was_never_worked_out_is_an_error(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["document"], ["#N/A"], [], ["=A5"], ["It rained."], ["=A5"]):
+        book.active.append(row)
+    book.active["A3"].font = openpyxl.styles.Font(bold=True)
+    book.save(tmp_path / "a.xlsx")
+    failed, unsaved, sound, last = read_rows(tmp_path / "a.xlsx", "document")
+    assert ("#N/A" in failed.error, sound.text) == (True, "It rained.")
+    assert "saved value" in unsaved.error and "saved value" in last.error
+
+
 def test_a_workbook_with_several_sheets_asks_which(tmp_path):
     book = openpyxl.Workbook()
     sheet = book.create_sheet("News")

@@ -1,6 +1,7 @@
 """A table's row, and the record that a job writes for it."""
 
 import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 Record = dict[str, Any]
 
 _RESULT_NAMES = ("summary", "sentences", "entities", "edges", "unsupported")
+_FORMULA_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|SPILL|CALC)!)")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Row:
         if not isinstance(fields[key], str):
             fault = "is empty" if fields[key] is None else "is not text"
             return cls(row_id, fields, error=f"row {number}: {key!r} {fault}")
+        if _FORMULA_ERROR.fullmatch(fields[key]):
+            return cls(row_id, fields, error=f"row {number}: {key!r} is the error {fields[key]}")
         return cls(row_id, fields, fields[key])
 
     def get(self, column: str) -> Any:

@@ -3,6 +3,7 @@
 import datetime
 import logging
 import math
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -38,17 +39,41 @@ def read(path: Path, column: str, sheet: str | None) -> Iterator[Record | BadRow
     yield from read_grid(_rows(path, sheet), column, path, may_spill=False)
 
 
-def _rows(path: Path, sheet: str | None) -> Iterator[Cells]:
+def _rows(path: Path, sheet: str | None) -> Iterator[Cells | BadRow]:
     with reading(path) as file:
         try:
             check_office_file(file, "xlsx", MAX_UNPACKED_WORKBOOK_BYTES)
-            with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
-                for cells in _choose(book, sheet).values:
-                    yield [unescape(cell) if isinstance(cell, str) else cell for cell in cells]
+            with _opened(file, data_only=True) as book, _opened(file, data_only=False) as written:
+                chosen = _choose(book, sheet)
+                formulas = _rows_with_formulas(written[chosen.title])
+                last_with_formula = 0
+                for number, cells in enumerate(chosen.rows, 1):
+                    values = [
+                        unescape(c.value) if isinstance(c.value, str) else c.value for c in cells
+                    ]
+                    if filled(values):
+                        yield values
+                    elif cells and all(cell.data_type == "n" for cell in cells):
+                        while last_with_formula < number:
+                            last_with_formula = next(formulas, sys.maxsize)
+                        if last_with_formula == number:
+                            yield BadRow("has a formula without a saved value; save it from Excel")
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
         except Exception as error:  # openpyxl passes on whatever zipfile and its parser raise
             raise InputError(f"{path}: it is damaged, or is not an .xlsx file") from error
+
+
+def _opened(file: Any, *, data_only: bool) -> closing[Any]:
+    return closing(openpyxl.load_workbook(file, read_only=True, data_only=data_only))
+
+
+def _rows_with_formulas(sheet: Any) -> Iterator[int]:
+    """Among the values, a formula that was never worked out looks like an empty cell."""
+    sheet.reset_dimensions()
+    for number, cells in enumerate(sheet.rows, 1):
+        if any(cell.data_type == "f" for cell in cells):
+            yield number
 
 
 def _choose(book: Any, name: str | None) -> Any:

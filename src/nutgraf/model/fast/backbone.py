@@ -52,7 +52,8 @@ class FastBackbone:
         from nutgraf.model.fast.graphs import Tables
 
         tables = Tables(self._checkpoint)
-        return tables.embeddings() / np.float32(tables.state_scale())
+        scaled: np.ndarray = tables.embeddings() / np.float32(tables.state_scale())
+        return scaled
 
     def warm_up(self, threads: int) -> None:
         for session in (self.encoder, self.decoder, self.output_layer):

@@ -76,7 +76,7 @@ class DsgSum(HeadModule):
         if settings.entity_to_context:
             # Pretrained states have channels near 100, and training diverges on their squares.
             self.context_bound = nn.Buffer(torch.tensor(1.0 if sizes.is_pretrained else torch.inf))
-            self.register_load_state_dict_pre_hook(_unbounded_unless_stored)
+            nn.Module.register_load_state_dict_pre_hook(self, _unbounded_unless_stored)
         self.feed_forward = FeedForward(width, settings.feed_forward_size, settings.dropout)
         self.dropout = nn.Dropout(settings.dropout)
         # Without the last norm, and with two layers at zero, the head starts as the identity.
