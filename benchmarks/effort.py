@@ -6,11 +6,10 @@ With --fit, cross-validates both on the validation articles, and ships the one w
 from dataclasses import dataclass
 
 import numpy as np
-from safetensors.numpy import save_file
 from scoring import print_table, scores
 from systems import Bench, desk_for, drafts_of, on_cores, parser, summarizer
 
-from nutgraf.runtime.scorer import WEIGHTS_FOLDER
+from nutgraf.runtime.scorer import ship
 from nutgraf.writing.desk import Desk
 from nutgraf.writing.drafting import judged_draft
 from nutgraf.writing.reranking import ENTITY_FEATURES, Pool, best_manuscript, shipped_scorer
@@ -119,12 +118,10 @@ def cross_validate(validation: list[Article], examples: list) -> None:
     print_table("validation, cross-validated", systems)
 
 
-def ship(weights: np.ndarray) -> None:
+def ship_linear(weights: np.ndarray) -> None:
     empty = np.zeros((len(weights), 0))
     arrays = {"direct": weights, "hidden": empty, "hidden_bias": empty[0], "output": empty[0]}
-    path = WEIGHTS_FOLDER / "reranker.safetensors"
-    save_file({name: array.astype(np.float32) for name, array in arrays.items()}, path)
-    path.chmod(0o644)
+    ship("reranker", arrays)
 
 
 def main() -> None:
@@ -136,7 +133,7 @@ def main() -> None:
     examples = training_examples(validation)
     if args.fit:
         cross_validate(validation, examples)
-        return ship(fit(examples, with_entities=True))
+        return ship_linear(fit(examples, with_entities=True))
     plain = fit(examples, with_entities=False)
     for name in SETS:
         test = articles(bench, f"{name}/test")

@@ -12,7 +12,7 @@ from systems import summarizer
 from turns import seconds
 
 from nutgraf.entities.tagger import PROBED_LAYER
-from nutgraf.model.checkpoint import DEFAULT_MODEL, TAGGER_MODEL, Checkpoint
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, TAGGER_MODEL, Checkpoint
 from nutgraf.runtime.cores import usable_cores
 from nutgraf.runtime.graph import writing_graph
 from nutgraf.runtime.session import Session

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import numpy as np
 from corpus import Row, read_set
-from safetensors.numpy import save_file
 
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import NAME_TYPES, Entity
-from nutgraf.entities.linker import Linker, Reading
-from nutgraf.runtime.scorer import WEIGHTS_FOLDER
+from nutgraf.entities.linker import Linker, Unlinked
+from nutgraf.runtime.scorer import ship
 
 TUNING_SETS = ["wiki-fair-v2", "gum-news", "kore50"]
 TEST_SET = "news-fair-v2"
@@ -63,7 +62,7 @@ class Gold:
 
 
 def examples(
-    row: Row, reading: Reading, gold: Gold, linker: Linker
+    row: Row, reading: Unlinked, gold: Gold, linker: Linker
 ) -> Iterator[tuple[np.ndarray, int]]:
     """(features, the right candidate or -1) for each name that has candidates and a label."""
     links = {(link["start"], link["end"]): link for link in row["links"]}
@@ -154,9 +153,7 @@ def main() -> None:
                 )
         for name, counts in totals.items():
             report(f"{name}, cross-validated", counts)
-        path = WEIGHTS_FOLDER / "ranker.safetensors"
-        save_file(fit([x for found in labelled for x in found]), path)
-        path.chmod(0o644)
+        ship("ranker", fit([x for found in labelled for x in found]))
 
     if not args.no_test:
         rows = read_set(args.data, f"linking/{TEST_SET}")

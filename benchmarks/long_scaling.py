@@ -1,11 +1,11 @@
 """Time and memory up to 100,000 words, and whether a story is found after other matter."""
 
 import resource
-import time
 
 import numpy as np
 from corpus import read_set
 from systems import parser, summarizer
+from turns import seconds
 
 OTHER_WORDS = 5000
 STORIES = 10
@@ -16,11 +16,8 @@ def first_words(texts: list[str], count: int) -> str:
     return "\n\n".join(texts[: ends.searchsorted(count) + 1])
 
 
-def seconds(texts: list[str]) -> float:
-    start = time.perf_counter()
-    for text in texts:
-        summarizer().summarize(text)
-    return (time.perf_counter() - start) / len(texts)
+def mean_seconds(texts: list[str]) -> float:
+    return np.mean([seconds(summarizer().summarize, text) for text in texts])
 
 
 def main() -> None:
@@ -29,10 +26,10 @@ def main() -> None:
     long = list(dict.fromkeys(row["document"] for row in read_set(args.data, "long/documents")))
     pieces = [line for text in long for line in text.split("\n")]
     small, large = ("\n".join(first_words(pieces, n).split("\n\n")) for n in (10_000, 100_000))
-    seconds([news[0], small])
-    before = seconds(news[1:7]), seconds([small])
-    hundred = seconds([large])
-    article, ten = np.mean([before, (seconds(news[7:13]), seconds([small]))], axis=0)
+    mean_seconds([news[0], small])
+    before = mean_seconds(news[1:7]), mean_seconds([small])
+    hundred = mean_seconds([large])
+    article, ten = np.mean([before, (mean_seconds(news[7:13]), mean_seconds([small]))], axis=0)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"One article: {article:.2f} s. 10,000 words: {ten:.1f} s. 100,000: {hundred:.1f} s.")
     print(f"{hundred / article:.0f}x an article, {hundred / ten:.1f}x 10,000 words, {peak:.2f} GB")

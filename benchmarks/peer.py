@@ -7,7 +7,7 @@ from pathlib import Path
 import ctranslate2
 from tokenizers import Tokenizer
 
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, Checkpoint
 
 
 class Peer:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from turns import System
 
 from nutgraf.documents.document import Document
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 
 
 def by_transformers(checkpoint: Checkpoint) -> System:

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import httpx2
 import psutil
 from corpus import read_set
-from speed import report, take_turns
 from systems import parser, summarizer
+from turns import compare, singly
 
 CLIENTS = 8
 BURST = 200
@@ -48,8 +48,8 @@ def main() -> None:
             "nutgraf": lambda block: list(summarizer().summarize_many(block)),
             "HTTP": by_clients,
         }
-        report("One request at a time", take_turns(systems, [[text] for text in texts[:16]]))
-        report(f"{CLIENTS} clients", take_turns(systems, [texts[16:32], texts[32:48]]))
+        compare("One request at a time", systems, singly(texts[:16]))
+        compare(f"{CLIENTS} clients", systems, [texts[16:32], texts[32:48]])
 
         # Short texts, so that 500 take minutes. Each has a number that only its answer can have.
         items = [

@@ -17,7 +17,7 @@ from systems import parser, print_setup, summarizer
 from turns import System, compare, singly
 
 from nutgraf import Summarizer
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.runtime.cores import usable_cores
 
 PEER = "CTranslate2"

@@ -1,10 +1,13 @@
+import os
 import platform
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import tokenizers
 import torch
 import transformers
 from helpers import ARTICLE
@@ -12,10 +15,10 @@ from safetensors.torch import load_file, save_file
 
 from nutgraf import ModelError
 from nutgraf.model import loading
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.fast.backbone import FastBackbone
 from nutgraf.model.networks.pretrained import Pretrained
 from nutgraf.model.torch_backbones import TorchBackbone
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.conversion import cache_folder, converted
 
 SOURCE, TARGET = list(range(300, 360)), np.array([[2, 0, *range(400, 420)]])
@@ -48,6 +51,12 @@ def test_t5_equals_transformers(variant, tiny_t5, tmp_path):
     sizes |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 16}
     config = transformers.T5Config(**sizes, **variant)
     transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    if variant:  # as FLAN-T5, which has an output layer of its own and splits only with Metaspace
+        weights = load_file(folder / "model.safetensors")
+        save_file(weights | {"lm_head.weight": torch.randn(500, 32)}, folder / "model.safetensors")
+        tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+        tokenizer.save(str(folder / "tokenizer.json"))
     checkpoint = Checkpoint.find(folder)
     slow, fast = TorchBackbone(Pretrained(checkpoint)), FastBackbone(checkpoint, precision="fp32")
     np.testing.assert_allclose(logits(fast), logits(slow), atol=1e-3)
@@ -57,7 +66,28 @@ def test_t5_equals_transformers(variant, tiny_t5, tmp_path):
     states = [backbone.encode(SOURCE, threads=1).step(TARGET) for backbone in (fast, slow)]
     np.testing.assert_allclose(*states, atol=1e-3)
     np.testing.assert_allclose(fast.embed(TARGET), slow.embed(TARGET))
-    assert fast.vocabulary.source(ARTICLE, limit=99) == slow.vocabulary.source(ARTICLE, limit=99)
+    text = "Ana Lund won.\n\nOslo. "
+    assert fast.vocabulary.source(text, limit=99) == slow.vocabulary.source(text, limit=99)
+    for odd in ({"dense_act_fn": "silu"}, {"feed_forward_proj": "gated-silu"}):
+        assert not FastBackbone.supports(replace(checkpoint, config=checkpoint.config | odd))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_that_is_forked_during_the_warm_up_can_work(tiny, tiny_folder):
+    script = f"""
+import os, signal, time
+from nutgraf.model.fast.backbone import Checkpoint, FastBackbone
+from nutgraf.runtime import session
+backbone, real = FastBackbone(Checkpoint.find({str(tiny_folder)!r})), session._open
+session._open = lambda *arguments: time.sleep(0.3) or real(*arguments)
+backbone.warm_up(1)
+if os.fork() == 0:
+    signal.alarm(20)
+    backbone.encode([5, 6], threads=1)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_giving_up_the_slots_of_dropped_beams_changes_nothing(tiny_fp32):

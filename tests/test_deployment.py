@@ -11,7 +11,7 @@ import pytest
 from helpers import ARTICLE
 
 from nutgraf import ModelError, Summarizer
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 
 pytestmark = pytest.mark.real_model
 

@@ -15,9 +15,9 @@ from nutgraf import Summarizer
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import Entity
 from nutgraf.entities.vectors import EntityVectors
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.head import SteeredDecoder
 from nutgraf.model.shipped_heads import load_as_module
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, Checkpoint
 
 pytestmark = pytest.mark.real_model
 

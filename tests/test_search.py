@@ -6,12 +6,12 @@ import torch
 import transformers
 
 from nutgraf.decoding.constraint import Fault, Verdict
-from nutgraf.decoding.drafts import SourceDrafts
+from nutgraf.decoding.guesses import SourceGuesses
 from nutgraf.decoding.search import Search
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.head import SteeredDecoder, Steering
 from nutgraf.model.networks.pretrained import Pretrained
 from nutgraf.model.torch_backbones import TorchBackbone
+from nutgraf.runtime.checkpoint import Checkpoint
 
 SOURCES = [
     [0, *np.random.default_rng(seed).integers(258, 275, 20 + 9 * seed).tolist(), 2]
@@ -39,10 +39,10 @@ class Counting(SteeredDecoder):
         return super().step(tokens)
 
 
-def search(backbone, source, *, drafts=None, steerings=(), constraints=(), **settings):
+def search(backbone, source, *, guesses=None, steerings=(), constraints=(), **settings):
     decoder = Counting(backbone.encode(source, threads=1), steerings)
     settings = replace(backbone.settings, **settings)
-    return list(Search(decoder, settings, drafts=drafts, constraints=constraints).run())
+    return list(Search(decoder, settings, guesses=guesses, constraints=constraints).run())
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,9 @@ def test_same_tokens_as_generate(backbone, reference, beams, penalty, ngram, ear
         expected = reference.generate(
             torch.tensor([source]), num_beams=beams, no_repeat_ngram_size=ngram, **common
         )[0].tolist()
-        for drafts in (None, SourceDrafts(source)):
+        for guesses in (None, SourceGuesses(source)):
             found = search(
-                backbone, source, drafts=drafts, beams=beams, no_repeat_ngram=ngram, **common
+                backbone, source, guesses=guesses, beams=beams, no_repeat_ngram=ngram, **common
             )
             assert found == expected
 
@@ -81,33 +81,33 @@ class RunningSum(Steering):
 
 
 @pytest.mark.parametrize("beams", [1, 2, 4])
-def test_drafts_change_nothing_with_a_head_that_keeps_state(backbone, beams):
+def test_guesses_change_nothing_with_a_head_that_keeps_state(backbone, beams):
     changed = False
     for source in SOURCES:
         plain = search(backbone, source, beams=beams, steerings=[RunningSum()])
         changed |= plain != search(backbone, source, beams=beams)
         flawed = [261 if position % 7 == 6 else token for position, token in enumerate(plain)]
-        for drafts in (SourceDrafts(source), lambda t, d=flawed: tuple(d[len(t) : len(t) + 8])):
+        for guesses in (SourceGuesses(source), lambda t, d=flawed: tuple(d[len(t) : len(t) + 8])):
             assert (
-                search(backbone, source, beams=beams, steerings=[RunningSum()], drafts=drafts)
+                search(backbone, source, beams=beams, steerings=[RunningSum()], guesses=guesses)
                 == plain
             )
     assert changed
 
 
-def test_right_drafts_save_passes(backbone):
+def test_right_guesses_save_passes(backbone):
     plain = search(backbone, SOURCES[0], beams=1, min_length=30)
     Counting.passes = 0
     search(
-        backbone, SOURCES[0], beams=1, min_length=30, drafts=lambda t: tuple(plain[len(t) :][:7])
+        backbone, SOURCES[0], beams=1, min_length=30, guesses=lambda t: tuple(plain[len(t) :][:7])
     )
     assert Counting.passes == -(-(len(plain) - 1) // 8)
 
 
-def test_drafts_follow_the_longest_match():
-    assert SourceDrafts([5, 6, 1, 4, 5, 6, 7, 8])((9, 4, 5, 6)) == (7, 8)
-    assert SourceDrafts([5, 6])((9,)) == ()
-    assert SourceDrafts([9, 6], forced_first=4)((9,)) == (4,)
+def test_guesses_follow_the_longest_match():
+    assert SourceGuesses([5, 6, 1, 4, 5, 6, 7, 8])((9, 4, 5, 6)) == (7, 8)
+    assert SourceGuesses([5, 6])((9,)) == ()
+    assert SourceGuesses([9, 6], forced_first=4)((9,)) == (4,)
 
 
 def test_opening_beams_that_fall_behind_are_dropped(tiny_fp32):
@@ -135,7 +135,7 @@ class Blocks(Dislikes):
 
 def test_going_back_equals_never_having_gone_wrong(backbone):
     for source in SOURCES:
-        options = {"beams": 1, "steerings": [RunningSum()], "drafts": SourceDrafts(source)}
+        options = {"beams": 1, "steerings": [RunningSum()], "guesses": SourceGuesses(source)}
         first = search(backbone, source, **options)
         retried = search(backbone, source, constraints=[Dislikes([first[3]])], **options)
         assert retried[3] != first[3]

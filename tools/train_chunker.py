@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import spacy
 import torch
-from scorers import ship
 
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import PHRASE
 from nutgraf.entities.tagger import PROBE_LABELS, BertTagger
+from nutgraf.runtime.scorer import ship
 
 
 def texts(path: Path, count: int) -> list[str]:

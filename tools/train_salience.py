@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from scorers import fit, ship
+from scorers import fit
 
 from nutgraf import Annotation, Linker
 from nutgraf.documents.tables import read_rows
@@ -16,6 +16,7 @@ from nutgraf.entities.salience import entity_features, is_named, stems_of, weigh
 from nutgraf.evaluation.rouge import Rouge
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import read_terms
+from nutgraf.runtime.scorer import ship
 from nutgraf.writing.importance import WORD_COUNTS_PATH, Importance, uses_of
 
 FEWEST_ARTICLES = 15

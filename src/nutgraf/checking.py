@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from nutgraf.citing import cited
 from nutgraf.documents.document import Document, clean
 from nutgraf.documents.language import require_english
 from nutgraf.entities.annotation import Annotation
@@ -13,7 +14,6 @@ from nutgraf.grounding.findings import Examiner, Unsupported
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.support import Judge, evidence
 from nutgraf.summary import SummarySentence
-from nutgraf.writing.records import cited
 
 MAX_SUMMARY_CHARACTERS = 100_000
 _CONTEXT = 8  # earlier sentences, in which a pronoun or a speaker is looked for

@@ -9,7 +9,8 @@ from nutgraf.documents.files import making_folder
 from nutgraf.entities.tagger import convert_tagger
 from nutgraf.errors import InputError
 from nutgraf.kb.encoder import convert_encoder
-from nutgraf.model.checkpoint import (
+from nutgraf.model.fast.backbone import FastBackbone, convert_backbone
+from nutgraf.runtime.checkpoint import (
     DEFAULT_MODEL,
     DESCRIPTION_FILE,
     ENCODER_MODEL,
@@ -19,7 +20,6 @@ from nutgraf.model.checkpoint import (
     gathered_folder,
     read_json,
 )
-from nutgraf.model.fast.backbone import FastBackbone, convert_backbone
 from nutgraf.runtime.conversion import WEIGHT_LIMITS, Convert, gathered_conversion
 
 log = logging.getLogger(__name__)

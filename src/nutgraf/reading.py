@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from nutgraf.citing import located
 from nutgraf.grounding.source import Source
 from nutgraf.model.head import with_gates
 from nutgraf.options import Options
 from nutgraf.summary import Summary
-from nutgraf.writing.focus import Target, TargetFinder
 from nutgraf.writing.generator import Generator
 from nutgraf.writing.guarded import write_guarded
-from nutgraf.writing.records import located
+from nutgraf.writing.targets import Target, TargetFinder
 from nutgraf.writing.unguarded import write_unguarded
 
 

@@ -14,20 +14,18 @@ from nutgraf.errors import InputError, catching
 from nutgraf.extras import require_extra
 from nutgraf.grounding.source import Source
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import DEFAULT_MODEL, DESCRIPTION_FILE, Checkpoint
 from nutgraf.model.head import Head
 from nutgraf.model.loading import load_backbone
 from nutgraf.model.shipped_heads import DEFAULT_HEADS, load_shipped_heads
 from nutgraf.options import Keywords, Options
 from nutgraf.reading import Reading
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, DESCRIPTION_FILE, Checkpoint
 from nutgraf.runtime.conversion import Precision
 from nutgraf.runtime.cores import map_on_cores
 from nutgraf.summary import Summary
-from nutgraf.writing.focus import TargetFinder
 from nutgraf.writing.generator import Generator
-
-# In characters. A shorter text may need no model, and a longer one takes a core for each passage.
-_ONE_PASSAGE = range(400, 9000)
+from nutgraf.writing.guarded import is_one_passage
+from nutgraf.writing.targets import TargetFinder
 
 
 class Summarizer:
@@ -65,7 +63,7 @@ class Summarizer:
         allow_import: Collection[str] = (),
         heads: Sequence[str] | None = None,
     ) -> "Summarizer":
-        """`model` is a hub name or a folder. `precision` applies to BART on a CPU.
+        """`model` is a hub name or a folder. `precision` applies to BART and T5 on a CPU.
 
         `allow_import` lists the classes ("module:Class") that a trained folder may import.
         `heads` chooses among those that come with the default model.
@@ -171,7 +169,7 @@ class Summarizer:
             text = text if isinstance(text, Document) else Document.parse(text)
             if options.guard:
                 require_english(text)
-            if len(text.text) in _ONE_PASSAGE and not (options.extractive or is_joined):
+            if not options.extractive and is_one_passage(text, self.backbone.vocabulary):
                 self.backbone.warm_up(threads)
         annotation = self.linker.link(text, threads=threads)
         source = Source(annotation, self.linker.tagger.word_ranks)

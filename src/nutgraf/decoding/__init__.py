@@ -1,1 +1,1 @@
-"""The one search, its constraints and its drafts."""
+"""The one search, its constraints and its guesses."""

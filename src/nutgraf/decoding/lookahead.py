@@ -1,4 +1,4 @@
-"""Running the decoder ahead of the search, on drafted tokens."""
+"""Running the decoder ahead of the search, on guessed tokens."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,13 +9,17 @@ from nutgraf.model.head import SteeredDecoder
 
 
 class Lookahead:
-    """Answers "what comes after these beams?", from the last pass while its drafts prove right."""
+    """Answers "what comes after these beams?", from the last pass while its guesses prove right."""
 
     def __init__(
-        self, decoder: SteeredDecoder, drafts: Callable[[Tokens], Tokens] | None, *, max_length: int
+        self,
+        decoder: SteeredDecoder,
+        guesses: Callable[[Tokens], Tokens] | None,
+        *,
+        max_length: int,
     ) -> None:
         self._decoder = decoder
-        self._drafts = drafts
+        self._guesses = guesses
         self._max_length = max_length
         self._fed: list[Tokens] = []  # each row of the last pass, from the start token on
         self._first = 0  # the position of the first token of that pass
@@ -40,11 +44,11 @@ class Lookahead:
 
     def _run(self, beams: Sequence[Tokens], position: int) -> None:
         self._decoder.keep(self._rows, position)
-        drafts = [self._drafts(beam) if self._drafts else () for beam in beams]
-        # All beams must guess right for a draft to pay, so more beams draft less.
-        length = min(min(map(len, drafts)) // len(beams), self._max_length - position - 2)
+        guesses = [self._guesses(beam) if self._guesses else () for beam in beams]
+        # Guessing pays only if all beams are right, so more beams guess less.
+        length = min(min(map(len, guesses)) // len(beams), self._max_length - position - 2)
         self._fed = [
-            beam + draft[: max(0, length)] for beam, draft in zip(beams, drafts, strict=True)
+            beam + guess[: max(0, length)] for beam, guess in zip(beams, guesses, strict=True)
         ]
         self._first, self._rows = position, list(range(len(beams)))
         tokens = np.array([fed[position:] for fed in self._fed], np.int64)

@@ -1,4 +1,4 @@
-"""Beam search with constraints, backtracking and verified drafts. Greedy is a beam of one."""
+"""Beam search with constraints, backtracking and verified guesses. Greedy is a beam of one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -41,9 +41,9 @@ class Search:
         settings: SearchSettings,
         *,
         constraints: Sequence[Constraint] = (),
-        drafts: Callable[[Tokens], Tokens] | None = None,
+        guesses: Callable[[Tokens], Tokens] | None = None,
     ) -> None:
-        self._lookahead = Lookahead(decoder, drafts, max_length=settings.max_length)
+        self._lookahead = Lookahead(decoder, guesses, max_length=settings.max_length)
         self._settings = settings
         self._constraints = constraints
         self.finished: list[Hypothesis] = []

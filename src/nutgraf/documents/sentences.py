@@ -67,20 +67,22 @@ def sentence_spans(prose: str) -> list[Span]:
     for start, end in _splitter().span_tokenize(flat):
         body = flat[start:end]
         start, end = end - len(body.lstrip()), start + len(body.rstrip())
-        if spans and _goes_on(flat[slice(*spans[-1])], flat[start : start + 1], is_cased):
+        times = _TIME_THEN_CAPITAL.finditer(flat, start, end)
+        ending = flat[max(spans[-1][0], spans[-1][1] - 6) : spans[-1][1]] if spans else ""
+        if ending and _goes_on(ending, flat[start : start + 1], is_cased):
             start = spans.pop()[0]
-        for time in _TIME_THEN_CAPITAL.finditer(flat, start, end):
+        for time in times:
             spans.append((start, time.end(1)))
             start = time.end()
         spans.append((start, end))
     return spans
 
 
-def _goes_on(sentence: str, next_letter: str, is_cased: bool) -> bool:
+def _goes_on(ending: str, next_letter: str, is_cased: bool) -> bool:
     """Punkt also breaks in '"Why?" she asked', 'Yahoo! has' and 'No. 4'."""
-    if is_cased and next_letter.islower() and sentence[-6:].rstrip("\"'”’)").endswith(("?", "!")):
+    if is_cased and next_letter.islower() and ending.rstrip("\"'”’)").endswith(("?", "!")):
         return True
-    last_word = sentence[-6:].rpartition(" ")[2].lstrip("(").removesuffix(".").lower()
+    last_word = ending.rpartition(" ")[2].lstrip("(").removesuffix(".").lower()
     return last_word in BEFORE_NUMERALS and (
         next_letter.isdigit() or (is_cased and next_letter.islower())
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from nutgraf.documents.compressed_files import reading
@@ -55,9 +56,11 @@ def _locate(text: str, titles: list[str], kb: KnowledgeBase) -> list[Record]:
     for title in titles:
         own = alias_key(short_title(title)).split()
         spelt_out = (
-            (i, i + len(own)) for i in range(len(tokens)) if own and tokens[i : i + len(own)] == own
+            (i, i + len(own))
+            for i in range(done, len(tokens))
+            if own and tokens[i : i + len(own)] == own
         )
-        spans = [span for span in (*spans_of[title], *spelt_out) if span[0] >= done]
+        spans = [span for span in (*spans_of[title], *islice(spelt_out, 1)) if span[0] >= done]
         if spans:
             first, done = min(spans, key=lambda span: (span[0], -span[1]))
             start, end = matches[first].start(), matches[done - 1].end()

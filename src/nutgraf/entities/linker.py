@@ -31,7 +31,7 @@ LINKER_VERSION = 3
 
 
 @dataclass(frozen=True)
-class Reading:
+class Unlinked:
     """What is known of a document before its names are linked."""
 
     cased: Document
@@ -104,7 +104,7 @@ class Linker:
 
         return map_on_cores(catching(work) if return_errors else work, texts, cores=self.threads)
 
-    def read(self, document: Document, threads: int) -> Reading:
+    def read(self, document: Document, threads: int) -> Unlinked:
         cased = with_capitals(document, self.tagger, self.kb)
         text, taken = cased.text, Coverage(cased.text)
         tagged = self.tagger.tag(cased, threads=threads)
@@ -115,18 +115,18 @@ class Linker:
         concepts = list(find_concepts(text, spots, phrases, self.kb, taken))
         choices = [choice_for(entity, self.kb) for entity in group_names(text, names, self.kb)]
         context = Context(text, choices, sorted({page for _, page in concepts}), self.kb)
-        return Reading(cased, choices, context, concepts, numbers, phrases, taken)
+        return Unlinked(cased, choices, context, concepts, numbers, phrases, taken)
 
     def resolve(
-        self, document: Document, reading: Reading, weights: Weights | None = None
+        self, document: Document, unlinked: Unlinked, weights: Weights | None = None
     ) -> list[Entity]:
         """Names that lead to one page become one entity."""
         text, weights = document.text, weights or shipped("ranker")
         by_page: dict[int, list[Mention]] = defaultdict(list)
         entities = []
-        for choice in reading.choices:
+        for choice in unlinked.choices:
             best = (
-                best_candidate(reading.context.features(choice), weights)
+                best_candidate(unlinked.context.features(choice), weights)
                 if choice.candidates
                 else None
             )
@@ -134,16 +134,16 @@ class Linker:
                 entities.append(entity_of(text, choice.entity.mentions))
             else:
                 by_page[choice.candidates[best].entity] += choice.entity.mentions
-        for mention, page in reading.concepts:
+        for mention, page in unlinked.concepts:
             by_page[page].append(mention)
         entities += [
             entity_of(text, group, title=self.kb.title(page)) for page, group in by_page.items()
         ]
-        entities = add_anaphors(reading.cased, entities, reading.phrases, reading.taken)
+        entities = add_anaphors(unlinked.cased, entities, unlinked.phrases, unlinked.taken)
         return (
             entities
-            + group_phrases(text, reading.phrases, reading.taken)
-            + group_equal(text, reading.numbers)
+            + group_phrases(text, unlinked.phrases, unlinked.taken)
+            + group_equal(text, unlinked.numbers)
         )
 
 

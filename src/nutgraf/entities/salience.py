@@ -106,7 +106,7 @@ def earliness(sentence: int) -> float:
 
 
 def stems_of(text: str) -> set[str]:
-    return {stem(word) for word in alias_key(text).split()}
+    return {stem(word) for word in set(alias_key(text).split())}
 
 
 def naming_stems(entity: Entity) -> set[str]:

@@ -12,8 +12,8 @@ from tokenizers import Encoding, Tokenizer
 
 from nutgraf.documents.document import Document
 from nutgraf.entities.entity import TYPE_OF_TAG, Mention
-from nutgraf.model.checkpoint import TAGGER_MODEL, Checkpoint
-from nutgraf.runtime.conversion import Precision, converted
+from nutgraf.runtime.checkpoint import TAGGER_MODEL, Checkpoint
+from nutgraf.runtime.conversion import converted
 from nutgraf.runtime.cores import map_on_cores
 from nutgraf.runtime.scorer import shipped
 from nutgraf.runtime.session import Session
@@ -56,7 +56,7 @@ def convert_tagger(checkpoint: Checkpoint, folder: Path, weight_limit: int | Non
 
 
 class BertTagger:
-    def __init__(self, *, precision: Precision = "int8") -> None:
+    def __init__(self) -> None:
         self._checkpoint = Checkpoint.find(TAGGER_MODEL)
         labels = self._checkpoint.config["id2label"]
         self._labels = [labels[str(index)] for index in range(len(labels))]
@@ -65,7 +65,7 @@ class BertTagger:
         self._tokenizer.enable_truncation(_LONGEST_WINDOW)
         self._tokenizer.encode_special_tokens = True
         self._frame = self._tokenizer.encode("").ids
-        folder = converted(self._checkpoint, precision, convert_tagger)
+        folder = converted(self._checkpoint, "int8", convert_tagger)
         self._session = Session(folder / "tagger.onnx")
 
     @cached_property

@@ -40,7 +40,7 @@ class Inputs:
     summary_column: str | None = None
     """With either of these, each request has a summary to check."""
 
-    @property
+    @cached_property
     def has_rows(self) -> bool:
         return self.entity_file is not None or any(map(is_table, self.files))
 

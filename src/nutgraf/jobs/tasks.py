@@ -16,7 +16,7 @@ from nutgraf.summarizer import Summarizer
 from nutgraf.summary import Summary
 from nutgraf.views.cells import cells_of
 from nutgraf.views.terminal import explained
-from nutgraf.writing.focus import Target
+from nutgraf.writing.targets import Target
 
 Form = Literal["record", "cells", "text", "explained"]
 Result = Summary | Annotation | Check

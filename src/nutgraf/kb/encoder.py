@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from nutgraf.errors import ModelError
 from nutgraf.kb.compression import unit
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.conversion import converted
 from nutgraf.runtime.session import Session
 

@@ -21,6 +21,10 @@ class Kind(IntFlag):
     CAPITALS = 128
 
 
+NAMING = Kind.TITLE.value | Kind.SHORT_TITLE.value | Kind.SYNONYM.value
+"""The kinds of alias that are a page's own name."""
+
+
 @lru_cache(maxsize=100_000)
 def fold(token: str) -> str:
     if not token.isascii():

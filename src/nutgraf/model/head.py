@@ -85,7 +85,7 @@ class SteeredDecoder:
         return states, self._decoder.logits(states)
 
     def log_probs(self, states: np.ndarray, logits: np.ndarray) -> np.ndarray:
-        """For one position, so that none is worked out for the drafts that get rejected."""
+        """For one position, so that none is worked out for the guesses that get rejected."""
         log_probs = normalized(logits)
         for steering in self._steerings:
             log_probs = steering.adjust_log_probs(log_probs, states)

@@ -6,8 +6,8 @@ import shutil
 from nutgraf.errors import InputError, ModelError
 from nutgraf.extras import has_extra, require_extra
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.fast.backbone import FastBackbone
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.conversion import Precision
 
 

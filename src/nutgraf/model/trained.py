@@ -12,7 +12,6 @@ from torch import nn
 from nutgraf.errors import InputError, ModelError
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import DESCRIPTION_FILE, Checkpoint, read_json
 from nutgraf.model.entity_arrays import EntitySettings
 from nutgraf.model.heads.adapter import TorchHead
 from nutgraf.model.heads.collator import EntityCollator
@@ -21,6 +20,7 @@ from nutgraf.model.loading import choose_device, load_backbone
 from nutgraf.model.networks.network import Network, Sizes
 from nutgraf.model.parts import read_part
 from nutgraf.model.torch_backbones import TorchBackbone
+from nutgraf.runtime.checkpoint import DESCRIPTION_FILE, Checkpoint, read_json
 from nutgraf.runtime.conversion import Precision
 from nutgraf.schema import Count, Natural, read_settings
 

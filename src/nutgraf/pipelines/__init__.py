@@ -8,10 +8,10 @@ from typing import Any
 
 from nutgraf.errors import InputError
 from nutgraf.model.backbone import Backbone
-from nutgraf.model.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.model.loading import choose_device
 from nutgraf.pipelines.loaded_models import load_tokenizer, saved
 from nutgraf.pipelines.parameters import Parameters
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.runtime.conversion import Precision
 from nutgraf.runtime.cores import map_on_cores
 from nutgraf.summarizer import Summarizer

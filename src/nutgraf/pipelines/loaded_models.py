@@ -10,7 +10,7 @@ from typing import Any
 
 from nutgraf.errors import InputError, ModelError
 from nutgraf.extras import require_extra
-from nutgraf.model.checkpoint import GATHERED_VARIABLE, GENERATION_KEYS, Checkpoint
+from nutgraf.runtime.checkpoint import GATHERED_VARIABLE, GENERATION_KEYS, Checkpoint
 from nutgraf.runtime.conversion import cached_folder
 
 

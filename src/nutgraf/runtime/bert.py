@@ -1,6 +1,6 @@
 """The encoder of a BERT or DistilBERT checkpoint, as a graph."""
 
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.graph import Graph
 from nutgraf.runtime.layers import LayerNames, Layers
 from nutgraf.runtime.weights import Weights

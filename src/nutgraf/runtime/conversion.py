@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from nutgraf.documents.files import making_folder
 from nutgraf.errors import ModelError
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.session import int8_products_are_exact
 
 Precision = Literal["int8", "fp32"]

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 WEIGHTS_FOLDER = Path(__file__).parents[1] / "weights"
 
@@ -15,6 +15,14 @@ Weights = Mapping[str, np.ndarray]
 @cache
 def shipped(name: str) -> Weights:
     return load_file(WEIGHTS_FOLDER / f"{name}.safetensors")
+
+
+def ship(name: str, weights: Weights) -> None:
+    """For the tools that fit them."""
+    path = WEIGHTS_FOLDER / f"{name}.safetensors"
+    save_file({part: array.astype(np.float32) for part, array in weights.items()}, path)
+    path.chmod(0o644)
+    shipped.cache_clear()
 
 
 def score(features: np.ndarray, weights: Weights) -> np.ndarray:

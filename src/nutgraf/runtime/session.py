@@ -18,6 +18,8 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()  # Windows, or a host program that imported it first
 
+_OPENER = "nutgraf-opener"
+
 # The graph c = MatMulInteger(a: uint8, b: int8), serialized so that a run need not import onnx.
 _PROBE = (
     b'\x08\n:>\n\x18\n\x01a\n\x01b\x12\x01c"\rMatMulInteger\x12\x01pZ\t\n\x01a\x12\x04\n\x02\x08\x02'
@@ -52,7 +54,17 @@ class Session:
                 self._opened(threads)
 
         if (threads := granted(threads)) not in self._by_threads:
-            threading.Thread(target=attempt).start()
+            threading.Thread(target=attempt, name=_OPENER).start()
+
+
+def _wait_for_openers() -> None:
+    for thread in threading.enumerate():
+        if thread.name == _OPENER:
+            thread.join()
+
+
+if hasattr(os, "register_at_fork"):  # a child would inherit a lock that nobody lets go
+    os.register_at_fork(before=_wait_for_openers)
 
 
 def _open(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:

@@ -86,6 +86,7 @@ class Loop:
                     board.flush()
                     folder.save_state(self.learner, self.optimizer, progress)
         if is_main and progress.best_step == 0:
+            folder.keep_start()
             log.warning("Training never beat its start, which is kept. Try a lower learning rate.")
         self._accelerator.wait_for_everyone()
         return progress
@@ -141,7 +142,7 @@ class Loop:
                 0,
             )
             if accelerator.is_main_process:
-                folder.save_model(self.learner)
+                folder.save_model(self.learner, is_start=progress.step == 0)
         board.add_scalar("validation/loss", loss, progress.step)
         if accelerator.is_main_process:
             with tqdm.external_write_mode():

@@ -20,6 +20,7 @@ from nutgraf.model.trained import FORMAT_VERSION, WEIGHTS_FILE, Description
 from nutgraf.training.learner import Learner
 
 STATE_FILE = "training.safetensors"
+START_FILE = "start.safetensors"
 RUN_FILE = "run.json"
 
 
@@ -66,7 +67,8 @@ class RunFolder:
             description.write(unfinished)
             (unfinished / RUN_FILE).write_text(json.dumps(identity, indent=1))
 
-    def save_model(self, learner: Learner) -> None:
+    def save_model(self, learner: Learner, *, is_start: bool) -> None:
+        """The start is set aside, so that a run that was killed early does not pass for trained."""
         # transformers wants a tied tensor under its first name only.
         weights = learner.exported_weights()
         firsts = {t.data_ptr(): name for name, t in reversed(weights.items())}
@@ -75,7 +77,13 @@ class RunFolder:
             for name, tensor in weights.items()
             if name.startswith(("heads.", "network.")) or firsts[tensor.data_ptr()] == name
         }
-        self._write(WEIGHTS_FILE, tensors, {"format": "pt"})
+        self._write(START_FILE if is_start else WEIGHTS_FILE, tensors, {"format": "pt"})
+        if not is_start:
+            (self.path / START_FILE).unlink(missing_ok=True)
+
+    def keep_start(self) -> None:
+        if (self.path / START_FILE).exists():
+            put_in_place(self.path / START_FILE, self.path / WEIGHTS_FILE)
 
     def save_state(
         self, learner: Learner, optimizer: torch.optim.Optimizer, progress: Progress
@@ -92,10 +100,12 @@ class RunFolder:
             return Progress()
         try:
             with safe_open(path, "pt") as file:
-                progress = Progress(**json.loads(file.metadata()["nutgraf_training"])["progress"])
+                about = json.loads(file.metadata()["nutgraf_training"])
             tensors = load_file(path)
         except SafetensorError as error:
             raise InputError(f"{path} is damaged: {error}") from error
+        if about["format"] > FORMAT_VERSION:
+            raise InputError(f"{path} has format {about['format']}, which needs a newer nutgraf")
         weights, states = {}, defaultdict[int, dict[str, Tensor]](dict)
         for name, tensor in tensors.items():
             part, _, rest = name.partition(".")
@@ -106,7 +116,7 @@ class RunFolder:
                 states[int(index)][key] = tensor.clone()
         learner.load_state_dict(weights, strict=not learner.is_frozen)
         optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(states)})
-        return progress
+        return Progress(**about["progress"])
 
     def _write(self, name: str, tensors: Mapping[str, Tensor], metadata: dict[str, str]) -> None:
         seen: set[int] = set()

@@ -15,7 +15,6 @@ from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.drafting import Brief, Drafts, write_drafts
 from nutgraf.writing.generator import Generator
 from nutgraf.writing.manuscript import Manuscript
-from nutgraf.writing.passages import fill_passage
 
 WINDOW = 512  # tokens; the most salient 512 give no worse a summary than 1,024, and sooner
 _POINTS_BACK_DISCOUNT = 0.7
@@ -52,9 +51,15 @@ class Desk:
         return sorted(sentences, key=lambda index: -self.salience[index])
 
     def passage(self, ranked: Iterable[int], window: int = WINDOW) -> list[int]:
+        """The first of the `ranked` sentences that fit in `window` tokens, in the text's order."""
         backbone = self.generator.backbone
-        window = min(window, backbone.max_source_tokens) - backbone.vocabulary.overhead
-        return fill_passage(ranked, self.lengths, window)
+        left = min(window, backbone.max_source_tokens) - backbone.vocabulary.overhead
+        chosen: list[int] = []
+        for sentence in ranked:
+            if self.lengths[sentence] <= left or not chosen:
+                chosen.append(sentence)
+                left -= self.lengths[sentence]
+        return sorted(chosen)
 
     def draft(self, passage: Sequence[int], brief: Brief, threads: int | None = None) -> Drafts:
         """The heads get the entities of the stretch that the passage was taken from."""

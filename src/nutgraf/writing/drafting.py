@@ -21,7 +21,7 @@ _DIVERSE_DRAFTS, _DIVERSITY = 6, 1.0
 _MIN_TOKENS = 40
 _MIN_SHARE = 0.2  # of the passage's tokens, if that is less
 _TOKENS_FOR_A_SENTENCE = 60
-_BEFORE_EXTRACTS = -1  # in a summary's order, where an extract has its sentence's number
+BEFORE_EXTRACTS = -1  # in a summary's order, where an extract has its sentence's number
 
 Draft = list[Candidate]
 
@@ -125,7 +125,7 @@ def judged_draft(sentences: Iterable[tuple[str, float]], judge: Judge) -> Draft:
                 support.alignment,
                 text[0].upper() + text[1:] if text.split()[0].islower() else text,
                 tuple(evidence(support.alignment)),
-                order=(_BEFORE_EXTRACTS, len(draft)),
+                order=(BEFORE_EXTRACTS, len(draft)),
                 follows=draft[-1] if draft else None,
                 log_prob=log_prob,
             )

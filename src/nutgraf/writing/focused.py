@@ -8,10 +8,10 @@ from nutgraf.errors import InputError
 from nutgraf.writing.candidate import Candidate
 from nutgraf.writing.desk import Desk
 from nutgraf.writing.drafting import Brief
-from nutgraf.writing.focus import Target
 from nutgraf.writing.importance import Importance
 from nutgraf.writing.manuscript import Manuscript
 from nutgraf.writing.reranking import Pool, best_manuscript
+from nutgraf.writing.targets import Target
 
 _WINDOW = 256  # tokens; with more, the model drifts to what else the sentences say
 _FEWEST_TOKENS = 40  # with fewer, the next sentence is read too
@@ -24,7 +24,8 @@ def write_focused(desk: Desk, targets: Sequence[Target]) -> None:
     about = sorted({index for target in targets for index in target.about})
     ranked = _ranked(desk, targets)
     if desk.options.extractive:
-        first = sorted(desk.extracts(about), key=lambda e: ranked.index(e.evidence[0]))
+        ranks = {index: rank for rank, index in enumerate(ranked)}
+        first = sorted(desk.extracts(about), key=lambda e: ranks[e.evidence[0]])
         rest = first[: max(2, desk.options.sentences or 0)]
     else:
         brief = replace(desk.brief, min_tokens=_MIN_TOKENS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nutgraf.decoding.constraint import Constraint
-from nutgraf.decoding.drafts import SourceDrafts
+from nutgraf.decoding.guesses import SourceGuesses
 from nutgraf.decoding.search import Search
 from nutgraf.decoding.settings import SearchSettings
 from nutgraf.entities.annotation import Annotation
@@ -28,7 +28,7 @@ class Generator:
         steered = SteeredDecoder(
             decoder, [head.prepare(decoder, self.annotation) for head in self.heads]
         )
-        drafts = SourceDrafts(source, settings.forced_first_token)
-        search = Search(steered, settings, constraints=constraints, drafts=drafts)
+        guesses = SourceGuesses(source, settings.forced_first_token)
+        search = Search(steered, settings, constraints=constraints, guesses=guesses)
         search.run()
         return search

@@ -4,21 +4,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nutgraf.citing import cited
 from nutgraf.decoding.length import UNLIMITED, Budget
-from nutgraf.documents.document import count_words
+from nutgraf.documents.document import Document, count_words
 from nutgraf.grounding.source import Source
+from nutgraf.model.vocabulary import Vocabulary
 from nutgraf.options import Options
 from nutgraf.summary import Summary
 from nutgraf.writing.desk import Desk
-from nutgraf.writing.focus import Target
 from nutgraf.writing.focused import write_focused
 from nutgraf.writing.generator import Generator
 from nutgraf.writing.long_text import LONG_TOKENS, weigh_sections, write_long
-from nutgraf.writing.records import cited
 from nutgraf.writing.short_text import write_short
+from nutgraf.writing.targets import Target
 
 _TOO_SHORT_TO_SHORTEN = Budget(words=30, characters=400)
 _FRAME = 3  # the start, first and end tokens, which max_length counts
+
+
+def is_one_passage(document: Document, vocabulary: Vocabulary) -> bool:
+    """Sure to be neither too short for the model, nor so long that passages take a core each."""
+    text = document.text
+    if document.files or not _TOO_SHORT_TO_SHORTEN.characters < len(text) < 5 * LONG_TOKENS:
+        return False
+    return len(vocabulary.tokens(text)) < 0.95 * LONG_TOKENS
 
 
 def write_guarded(

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from nutgraf.citing import cited
 from nutgraf.decoding.length import Budget
 from nutgraf.grounding.support import Judge
 from nutgraf.summary import Summary
 from nutgraf.writing.candidate import Candidate
-from nutgraf.writing.records import cited
 
 _LONGEST_CONTEXT = 4  # sentences
 
@@ -32,7 +32,8 @@ class Manuscript:
         return True
 
     def offer_if_new(self, candidate: Candidate) -> bool:
-        return not self.has_said(candidate) and self.offer(candidate)
+        fits = self.left.fits(candidate.text)  # far cheaper to know, once the summary is full
+        return fits and not self.has_said(candidate) and self.offer(candidate)
 
     def offer_in_context(self, extract: Candidate) -> bool:
         """If it cannot stand alone, with the few sentences before it that it leans on."""

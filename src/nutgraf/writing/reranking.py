@@ -10,12 +10,12 @@ from typing import TypeVar
 import numpy as np
 
 from nutgraf.decoding.length import Budget
-from nutgraf.entities.salience import is_named, stems_of
+from nutgraf.entities.salience import earliness, is_named, stems_of
 from nutgraf.grounding.support import Judge
 from nutgraf.grounding.terms import Kind
 from nutgraf.runtime.scorer import score, shipped
 from nutgraf.writing.candidate import Candidate
-from nutgraf.writing.drafting import Brief, Draft
+from nutgraf.writing.drafting import BEFORE_EXTRACTS, Brief, Draft
 from nutgraf.writing.importance import Importance, uses_of
 from nutgraf.writing.manuscript import Manuscript
 
@@ -48,7 +48,10 @@ def best_manuscript(
     scores = pool.search(budget, budget.sentences if brief.fills else _MOST_SENTENCES, scorer)
     for choice in sorted(scores, key=lambda choice: (-len(choice) * brief.fills, -scores[choice])):
         manuscript = Manuscript(judge, budget)
-        placed = (replace(pool.sentences[n], order=(-1, place)) for place, n in enumerate(choice))
+        placed = (
+            replace(pool.sentences[n], order=(BEFORE_EXTRACTS, place))
+            for place, n in enumerate(choice)
+        )
         if all(map(manuscript.offer, placed)):
             return manuscript
     return Manuscript(judge, budget)
@@ -186,7 +189,7 @@ def _sentence_features(
         sum(place is None for place in places) / len(places),
         copied / len(places),
         min(len(sentence.evidence), 3) / 3,
-        1 / (1 + min(sentence.evidence) / 6),
+        earliness(min(sentence.evidence)),
         sum(term.kind is Kind.FUNCTION for term in terms) / len(terms),
         len(terms) / 20,
         4 * importance.sentences.get(alignment.main_sentence, 0.0),

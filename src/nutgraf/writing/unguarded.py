@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from nutgraf.citing import cited
 from nutgraf.decoding.length import UNLIMITED, Budget, LengthLimit
 from nutgraf.decoding.transcript import Transcript
 from nutgraf.errors import InputError
@@ -11,7 +12,6 @@ from nutgraf.grounding.support import evidence
 from nutgraf.options import Options
 from nutgraf.summary import Summary
 from nutgraf.writing.generator import Generator
-from nutgraf.writing.records import cited
 
 
 def write_unguarded(generator: Generator, source: Source, options: Options) -> Summary:

@@ -50,7 +50,7 @@ def read(data: bytes) -> str:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError("the PDF is encrypted; save a copy without its password") from error
         raise InputError("it is damaged, or is not a PDF") from error
-    lines = [(line, _column_edge(line, page)) for page in _without_margins(pages) for line in page]
+    lines = [pair for page in _without_margins(pages) for pair in _with_column_edges(page)]
     written = " ".join(line.text for line, _ in lines).lower()
     compounds = set(_COMPOUND.findall(written))
     parts = [line.text for line, _ in lines[:1]]
@@ -142,8 +142,14 @@ def _margins(page: list[Line]) -> dict[Line, tuple[str, int]]:
     }
 
 
-def _column_edge(line: Line, page: Sequence[Line]) -> float:
-    return max(other.right for other in page if abs(other.left - line.left) <= 4 * abs(line.height))
+def _with_column_edges(page: Sequence[Line]) -> Iterator[tuple[Line, float]]:
+    """Each line, and how far right those reach that start about where it does."""
+    reach: dict[int, float] = {}  # by the point at which they start
+    for line in page:
+        reach[round(line.left)] = max(line.right, reach.get(round(line.left), line.right))
+    for line in page:
+        near = 4 * abs(line.height) + 1
+        yield line, max(right for left, right in reach.items() if abs(left - line.left) <= near)
 
 
 def _wraps(line: Line, following: Line, edge: float) -> bool:

@@ -15,6 +15,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
@@ -43,9 +44,9 @@ def _rows(path: Path, sheet: str | None) -> Iterator[Cells | BadRow]:
     with reading(path) as file:
         try:
             check_office_file(file, "xlsx", MAX_UNPACKED_WORKBOOK_BYTES)
-            with _opened(file, data_only=True) as book, _opened(file, data_only=False) as written:
+            with _opened(file, data_only=True) as book:
                 chosen = _choose(book, sheet)
-                formulas = _rows_with_formulas(written[chosen.title])
+                formulas = _rows_with_formulas(file, chosen.title)
                 last_with_formula = 0
                 for number, cells in enumerate(chosen.rows, 1):
                     values = [
@@ -53,7 +54,7 @@ def _rows(path: Path, sheet: str | None) -> Iterator[Cells | BadRow]:
                     ]
                     if filled(values):
                         yield values
-                    elif cells and all(cell.data_type == "n" for cell in cells):
+                    elif any(cell is not EMPTY_CELL and cell.data_type == "n" for cell in cells):
                         while last_with_formula < number:
                             last_with_formula = next(formulas, sys.maxsize)
                         if last_with_formula == number:
@@ -68,12 +69,13 @@ def _opened(file: Any, *, data_only: bool) -> closing[Any]:
     return closing(openpyxl.load_workbook(file, read_only=True, data_only=data_only))
 
 
-def _rows_with_formulas(sheet: Any) -> Iterator[int]:
+def _rows_with_formulas(file: Any, title: str) -> Iterator[int]:
     """Among the values, a formula that was never worked out looks like an empty cell."""
-    sheet.reset_dimensions()
-    for number, cells in enumerate(sheet.rows, 1):
-        if any(cell.data_type == "f" for cell in cells):
-            yield number
+    with _opened(file, data_only=False) as book:
+        book[title].reset_dimensions()
+        for number, cells in enumerate(book[title].rows, 1):
+            if any(cell.data_type == "f" for cell in cells):
+                yield number
 
 
 def _choose(book: Any, name: str | None) -> Any:

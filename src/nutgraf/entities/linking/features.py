@@ -11,6 +11,7 @@ import numpy as np
 from nutgraf.documents.english import FUNCTION_WORDS
 from nutgraf.documents.words import stem
 from nutgraf.entities.entity import Entity
+from nutgraf.entities.salience import stems_of
 from nutgraf.kb.compression import unit
 from nutgraf.kb.keys import Kind, alias_key, case_of, short_title
 from nutgraf.kb.knowledge_base import Candidate, KnowledgeBase
@@ -68,7 +69,7 @@ class Context:
         self, text: str, choices: Sequence[Choice], concepts: Sequence[int], kb: KnowledgeBase
     ) -> None:
         self._kb = kb
-        self._stems = {stem(word) for word in set(alias_key(text).split())}
+        self._stems = stems_of(text)
         self._topic = np.zeros(kb.vector_size, np.float32)
         self._present: dict[int, float] = defaultdict(float)
         self._named_by_present: dict[int, float] = defaultdict(float)

@@ -14,7 +14,7 @@ from nutgraf.documents.english import (
     WEEKDAYS,
 )
 from nutgraf.entities.entity import CONCEPT, TYPE_OF_TAG, Coverage, Mention
-from nutgraf.kb.keys import TOKEN, Kind, fold
+from nutgraf.kb.keys import NAMING, TOKEN, Kind, fold
 from nutgraf.kb.knowledge_base import KnowledgeBase
 
 _NEVER_A_BOUND = FUNCTION_WORDS | WEEKDAYS | TITLES | {"s", "t"}
@@ -23,7 +23,6 @@ _YEAR_OF_EVENT = re.compile(r"\d{4} [A-Z]")
 _NOT_OF_A_NAME = re.compile(
     r"(?:(?:of|the|and|pro|anti|ex|non)[ -])*(.*?)(?:-[a-z]+ed|\$)?", re.DOTALL
 )
-_NAMING = Kind.TITLE.value | Kind.SHORT_TITLE.value | Kind.SYNONYM.value
 _LEAST_FOR_A_NAME = 0.15  # link probability
 _LEAST_FOR_A_CONCEPT = 0.1
 _CONCEPT_SHARE = 0.6
@@ -98,7 +97,7 @@ def _is_missed_name(name: str, spot: Spot, inside: set[Mention], kb: KnowledgeBa
     # "President Obama" is an alias too, but the name in it is the mention.
     is_titled_person = kb.type(best.entity) == "PER" and not best.kinds & 3 and bool(inside)
     is_name = last_word[0].isupper() or last_word[0].isdigit()
-    return is_name and not is_titled_person and bool(best.kinds & _NAMING or best.count > 1.5)
+    return is_name and not is_titled_person and bool(best.kinds & NAMING or best.count > 1.5)
 
 
 def _tidied(text: str, mention: Mention) -> Mention:

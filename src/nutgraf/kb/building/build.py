@@ -17,7 +17,7 @@ from nutgraf.kb.building.tables import stage_tables
 from nutgraf.kb.knowledge_base import KnowledgeBase
 from nutgraf.kb.storage import write_arrays
 from nutgraf.kb.vector_files import read_vectors
-from nutgraf.model.checkpoint import ENCODER_MODEL, Checkpoint
+from nutgraf.runtime.checkpoint import ENCODER_MODEL, Checkpoint
 from nutgraf.runtime.cores import cores_for
 
 DEFAULT_VECTOR_COUNT = 100_000
@@ -29,10 +29,9 @@ def build_kb(
     *,
     vectors: str | Path | None = None,
     vector_count: int = DEFAULT_VECTOR_COUNT,
-    encoder: str = ENCODER_MODEL,
     threads: int | None = None,
 ) -> KnowledgeBase:
-    """`source` is a MediaWiki XML dump or a folder of tables. `vectors` replaces the `encoder`."""
+    """`source` is a MediaWiki XML dump or a folder of tables. `vectors` replaces the encoder."""
     source, folder, cores = Path(source), Path(folder), cores_for(threads)
     if not source.exists():
         raise InputError(f"cannot read {source}: no such file or folder")
@@ -40,7 +39,7 @@ def build_kb(
     if vectors:
         next(read_vectors(vectors), None)
     elif vector_count:
-        Checkpoint.find(encoder)
+        Checkpoint.find(ENCODER_MODEL)
     work = folder / ".building"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,7 +60,7 @@ def build_kb(
                         )
                     else:
                         arrays |= encoded_vectors(
-                            database, index.titles, encoder, count=vector_count, cores=cores
+                            database, index.titles, ENCODER_MODEL, count=vector_count, cores=cores
                         )
                     described = described_pairs(database, KnowledgeBase(arrays, {}))
                     pairs = described if source.is_dir() else index.staged_pairs()
@@ -69,7 +68,7 @@ def build_kb(
                 write_arrays(
                     folder,
                     arrays,
-                    {"encoder": encoder} if "projection" in arrays else {},
+                    {"encoder": ENCODER_MODEL} if "projection" in arrays else {},
                     work=work,
                 )
             finally:

@@ -10,7 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from nutgraf.errors import InputError
-from nutgraf.kb.keys import Kind, alias_key, short_title
+from nutgraf.kb.keys import NAMING, alias_key, short_title
 from nutgraf.kb.knowledge_base import AMBIGUOUS, TYPES, prior_of, starts_of
 from nutgraf.kb.storage import Arrays, to_log_byte
 
@@ -67,9 +67,8 @@ class Index:
     def _ambiguous_keys(self) -> marisa_trie.Trie:
         query = "SELECT key FROM ambiguous"
         if not self._database.execute(query).fetchone():
-            naming = Kind.TITLE.value | Kind.SHORT_TITLE.value | Kind.SYNONYM.value
             query = (
-                f"SELECT key FROM merged WHERE kinds & {naming} GROUP BY key HAVING COUNT(*) > 1"
+                f"SELECT key FROM merged WHERE kinds & {NAMING} GROUP BY key HAVING COUNT(*) > 1"
             )
         return _trie(key for (key,) in self._database.execute(query))
 

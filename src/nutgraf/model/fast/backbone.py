@@ -7,11 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.fast.decoder import FastDecoder
 from nutgraf.model.vocabulary import Vocabulary
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.conversion import Precision, converted
 from nutgraf.runtime.session import Session
+
+_T5_SIZES = {"d_model", "d_kv", "d_ff", "num_heads", "num_layers"}
+_T5_FEED_FORWARD = {
+    "relu": {"dense_act_fn": "relu", "is_gated_act": False},
+    "gated-gelu": {"dense_act_fn": "gelu_new", "is_gated_act": True},
+}
 
 
 def convert_backbone(checkpoint: Checkpoint, folder: Path, weight_limit: int | None) -> None:
@@ -37,8 +43,14 @@ class FastBackbone:
     def supports(checkpoint: Checkpoint) -> bool:
         config = checkpoint.config
         if config.get("model_type") == "t5":
-            is_known = config.get("feed_forward_proj", "relu") in ("relu", "gated-gelu")
-            return is_known and (checkpoint.folder / "tokenizer.json").exists()
+            kind = config.get("feed_forward_proj", "relu")
+            implied = _T5_FEED_FORWARD.get(kind)
+            return (
+                implied is not None
+                and all(config.get(key, value) == value for key, value in implied.items())
+                and config.keys() >= _T5_SIZES
+                and (checkpoint.folder / "tokenizer.json").exists()
+            )
         return config.get("model_type") == "bart" and (
             config.get("activation_function", "gelu") == "gelu"
         )

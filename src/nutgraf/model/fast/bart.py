@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.fast.graphs import HIDDEN, DecoderAttention, Tables, output_source, write_logits
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.graph import writing_graph
 from nutgraf.runtime.layers import LayerNames, Layers
 

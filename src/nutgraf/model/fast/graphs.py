@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nutgraf.model.checkpoint import Checkpoint
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.graph import writing_graph
 from nutgraf.runtime.layers import Layers, Operand
 from nutgraf.runtime.weights import Weights

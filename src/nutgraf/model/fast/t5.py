@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.fast.graphs import HIDDEN, DecoderAttention, Tables, output_source, write_logits
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.runtime.graph import Graph, writing_graph
 from nutgraf.runtime.layers import Layers, Operand
 

@@ -14,10 +14,10 @@ from torch import Tensor, nn
 from nutgraf.decoding.settings import SearchSettings
 from nutgraf.documents.sentences import split_sentences
 from nutgraf.errors import InputError
-from nutgraf.model.checkpoint import Checkpoint
 from nutgraf.model.networks.layers import Attention, FeedForward, causal_mask
 from nutgraf.model.networks.network import Encoded, Network, Sizes, masked_mean
 from nutgraf.model.vocabulary import Vocabulary
+from nutgraf.runtime.checkpoint import Checkpoint
 from nutgraf.schema import Count, Share
 
 

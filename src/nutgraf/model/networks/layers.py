@@ -47,13 +47,11 @@ class Bidirectional(nn.Module):
 class Attention(nn.Module):
     """Multi-head dot-product attention, whose keys and values can be kept."""
 
-    def __init__(
-        self, width: int, heads: int, *, memory_width: int | None = None, dropout: float = 0
-    ) -> None:
+    def __init__(self, width: int, heads: int, *, dropout: float = 0) -> None:
         super().__init__()
         self.heads = heads
         self.query = nn.Linear(width, width)
-        self.keys_values = nn.Linear(memory_width or width, 2 * width)
+        self.keys_values = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
         self.dropout = nn.Dropout(dropout)
 

@@ -13,9 +13,9 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from nutgraf.errors import ModelError
-from nutgraf.model.checkpoint import DEFAULT_MODEL, SCALE_KEY, Checkpoint
 from nutgraf.model.networks.network import Encoded, Network, Sizes, masked_mean
 from nutgraf.model.vocabulary import Vocabulary
+from nutgraf.runtime.checkpoint import DEFAULT_MODEL, SCALE_KEY, Checkpoint
 
 
 @dataclass(frozen=True, kw_only=True)

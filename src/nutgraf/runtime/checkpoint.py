@@ -70,13 +70,14 @@ class Checkpoint:
             return replace(
                 cls._open(name, _from_gathered(Path(root), name, revision)), is_gathered=True
             )
+        pinned = PINNED_REVISIONS.get(name)
+        if pinned and revision in (None, pinned) and (cached := _cached(name, pinned)):
+            return cls._open(name, cached)
         return cls.download(name, revision)
 
     @classmethod
     def download(cls, name: str, revision: str | None = None) -> "Checkpoint":
-        pinned = PINNED_REVISIONS.get(name)
-        cached = _cached(name, pinned) if pinned and revision in (None, pinned) else None
-        return cls._open(name, cached or _from_hub(name, revision or pinned))
+        return cls._open(name, _from_hub(name, revision or PINNED_REVISIONS.get(name)))
 
     @classmethod
     def _open(cls, name: str, folder: Path) -> "Checkpoint":
@@ -84,7 +85,7 @@ class Checkpoint:
             raise ModelError(f"{name} is from `nutgraf download`; set {GATHERED_VARIABLE}={name}")
         if (folder / DESCRIPTION_FILE).exists() and not (folder / "model.safetensors").exists():
             raise ModelError(
-                f"{name} has no weights yet: its training has not reached a validation"
+                f"{name} has no weights yet: its training has not yet gained on its start"
             )
         if not (folder / "config.json").exists():
             raise ModelError(f"{name} is not a model: it has no config.json")

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from nutgraf.decoding.constraint import Tokens
 
-# Tokens to draft after a match of 0, 1, 2 and more tokens. Each costs about a seventh of a pass.
-_DRAFT_LENGTHS = (0, 2, 4, 6, 7, 8)
+# Tokens to guess after a match of 0, 1, 2 and more tokens. Each costs about a seventh of a pass.
+_GUESS_LENGTHS = (0, 2, 4, 6, 7, 8)
 _LONGEST_MATCH = 12
 
 
-class SourceDrafts:
+class SourceGuesses:
     def __init__(self, source: Sequence[int], forced_first: int | None = None) -> None:
         self._forced_first = forced_first
         self._source = tuple(source)
@@ -26,7 +26,7 @@ class SourceDrafts:
             ((self._match(tokens, place), -place) for place in self._places.get(tokens[-1], ())),
             default=(0, 0),
         )
-        length = _DRAFT_LENGTHS[min(matched, len(_DRAFT_LENGTHS) - 1)]
+        length = _GUESS_LENGTHS[min(matched, len(_GUESS_LENGTHS) - 1)]
         return self._source[1 - place : 1 - place + length]
 
     def _match(self, tokens: Tokens, place: int) -> int:
