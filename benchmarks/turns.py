@@ -23,7 +23,7 @@ def compare(title: str, systems: dict[str, System], blocks: Sequence[Sequence[st
     names = list(systems)
     took: dict[str, list[float]] = {name: [] for name in names}
     for system in systems.values():
-        system([text[:1200] for text in blocks[0][:2]])  # one text and many warm up apart
+        system([text[:1200] for text in blocks[0][:2]])
     for turn, block in enumerate(blocks):
         for name in np.roll(names, turn):
             took[name].append(seconds(systems[name], block) / len(block))

@@ -122,7 +122,7 @@ def test_padding_changes_nothing_and_no_state_sees_the_future(build, backbone, h
 
 
 @pytest.mark.parametrize(("backbone", "heads"), CASES)
-def test_steps_equal_teacher_forcing_and_drafts_change_nothing(build, backbone, heads):
+def test_steps_equal_teacher_forcing_and_guesses_change_nothing(build, backbone, heads):
     model = build(backbone, heads).shake()
     runner = (
         FastBackbone(model.network.checkpoint, precision="fp32")
@@ -142,9 +142,9 @@ def test_steps_equal_teacher_forcing_and_drafts_change_nothing(build, backbone, 
             runner.settings, beams=beams, min_length=9, max_length=10, no_repeat_ngram=2
         )
         plain = Search(model.steered(runner, example, PAIRS[0][0]), settings).run()
-        drafts = lambda tokens, right=plain: (*right[len(tokens) :][:2], 5, 5, 5, 5)  # noqa: E731
+        guesses = lambda tokens, right=plain: (*right[len(tokens) :][:2], 5, 5, 5, 5)  # noqa: E731
         assert (
-            Search(model.steered(runner, example, PAIRS[0][0]), settings, drafts=drafts).run()
+            Search(model.steered(runner, example, PAIRS[0][0]), settings, guesses=guesses).run()
             == plain
         )
 
