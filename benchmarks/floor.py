@@ -31,12 +31,16 @@ class Machine:
 
     @classmethod
     def measure(cls) -> "Machine":
+        random = np.random.default_rng(0)
+
         def best(left: type, right: type, rows: int, copies: int) -> float:
             kind = "MatMul" if left is np.float32 else "MatMulInteger"
             with tempfile.TemporaryDirectory() as folder:
                 with writing_graph(path := Path(folder, "products.onnx")) as graph:
-                    name, weight = graph.input("left", left), np.ones((_WIDTH, _WIDTH), right)
-                    graph.output(*(graph.op(kind, name, weight) for _ in range(copies)))
+                    name = graph.input("left", left)
+                    for _ in range(copies):  # equal ones would share their memory
+                        weight = random.integers(-63, 63, (_WIDTH, _WIDTH)).astype(right)
+                        graph.output(graph.op(kind, name, weight))
                 session, inputs = Session(path), {"left": np.ones((rows, _WIDTH), left)}
                 took = [
                     seconds(lambda: session.run(inputs, threads=usable_cores())) for _ in range(9)
@@ -69,7 +73,7 @@ def work_of(graph: str, inputs: dict[str, np.ndarray]) -> tuple[float, float, fl
     weights = 14 * width**2 * depth
     if graph == "encoder":
         return tokens * weights, 2 * width * depth * tokens**2, weights
-    cached = 2 * width * depth * (inputs["source0"].shape[2] + inputs["past0"].shape[1])
+    cached = 2 * width * depth * (inputs["source0"].shape[2] + inputs["positions"].min())
     return tokens * weights, tokens * cached, weights + 4 * cached
 
 

@@ -17,6 +17,7 @@ from systems import parser, print_setup, summarizer
 from turns import System, compare, singly
 
 from nutgraf import Summarizer
+from nutgraf.options import Options
 from nutgraf.runtime.checkpoint import DEFAULT_MODEL, Checkpoint
 from nutgraf.runtime.cores import usable_cores
 
@@ -51,10 +52,15 @@ def many_articles(texts: list[str], args: Namespace) -> None:
 
 
 def same_search(texts: list[str], args: Namespace) -> None:
+    def text_alone(options: Options, block: Sequence[str]) -> None:
+        """As the command prints it with --no-guard."""
+        summarizer().read(block[0], options, usable_cores(), for_text_alone=True).summarize()
+
     peer = Peer(args.work)
     for beams in (1, 4):
         systems = {
-            "nutgraf": by_nutgraf(guard=False, beams=beams),
+            "nutgraf": partial(text_alone, Options(guard=False, beams=beams)),
+            "nutgraf, with linked entities": by_nutgraf(guard=False, beams=beams),
             PEER: partial(peer.summarize_many, beam_size=beams),
         }
         title = f"The same search: {beams} beams, no guard, no heads"

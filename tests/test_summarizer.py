@@ -17,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nutgraf import InputError
+from nutgraf.options import Options
 
 
 @pytest.mark.parametrize("beams", [1, 3])
@@ -143,3 +144,13 @@ def test_entities(tiny_summarizer):
 def test_importing_is_light():
     script = "import sys, nutgraf.cli.main; assert not {'numpy', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_only_a_bare_models_text_goes_without_linking(tiny_summarizer):
+    def summary(guard, **how):
+        return tiny_summarizer.read(ARTICLE, Options(guard=guard), 1, **how).summarize()
+
+    bare, linked = summary(False, for_text_alone=True), summary(False)
+    assert (bare.text, bare.entities) == (linked.text, ())
+    assert linked.entities
+    assert summary(True, for_text_alone=True) == summary(True)

@@ -159,8 +159,18 @@ class Summarizer:
         reading = self.read(text, Options(**options | {"guard": True}), self.linker.threads)
         return {t.name: reading.summarize([t]) for t in reading.finder.watched(watchlist)}
 
-    def read(self, text: str | Document | Annotation, options: Options, threads: int) -> Reading:
-        """All that comes before the backbone, which will run on `threads` cores."""
+    def read(
+        self,
+        text: str | Document | Annotation,
+        options: Options,
+        threads: int,
+        *,
+        for_text_alone: bool = False,
+    ) -> Reading:
+        """All that comes before the backbone, which will run on `threads` cores.
+
+        `for_text_alone` leaves the entities out, if neither the guard nor a head needs them.
+        """
         is_joined = isinstance(text, Document) and bool(text.files)
         if is_joined and options.guard is False:
             raise InputError("summarizing texts together needs the guard")
@@ -171,9 +181,12 @@ class Summarizer:
                 require_english(text)
             if not options.extractive and is_one_passage(text, self.backbone.vocabulary):
                 self.backbone.warm_up(threads)
-        annotation = self.linker.link(text, threads=threads)
-        source = Source(annotation, self.linker.tagger.word_ranks)
         heads = self.heads if options.guard or self.steers_unguarded else ()
+        if for_text_alone and isinstance(text, Document) and not (options.guard or heads):
+            annotation = Annotation(text, (), ())
+        else:
+            annotation = self.linker.link(text, threads=threads)
+        source = Source(annotation, self.linker.tagger.word_ranks)
         generator = Generator(self.backbone, heads, annotation, threads)
         return Reading(source, generator, TargetFinder(source, self.linker.kb), options)
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 RESAMPLES = 10_000
+_AT_ONCE = 50
 
 
 def resampled_means(values: np.ndarray) -> np.ndarray:
     random = np.random.default_rng(0)
-    return np.array(
-        [values[random.integers(len(values), size=len(values))].mean() for _ in range(RESAMPLES)]
-    )
+    shape = _AT_ONCE, len(values)
+    draws = (random.integers(len(values), size=shape) for _ in range(RESAMPLES // _AT_ONCE))
+    return np.concatenate([values[rows].mean(axis=1) for rows in draws])
 
 
 def interval(means: np.ndarray) -> list[float]:

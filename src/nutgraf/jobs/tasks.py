@@ -90,7 +90,10 @@ class SummarizeTask(Task):
         return Summarizer.load(**self.loading, kb=self.kb, threads=self.threads)
 
     def answer(self, request: Request, threads: int) -> list[Answer]:
-        reading = self.summarizer.read(request.source(), self.options, threads)
+        is_plain = self.form == "text" and not self.on_summary
+        reading = self.summarizer.read(
+            request.source(), self.options, threads, for_text_alone=is_plain
+        )
         if self.watchlist is not None:
             targets = reading.finder.watched(self.watchlist)
             return [self._watched(reading, target, request) for target in targets]

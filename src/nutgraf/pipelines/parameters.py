@@ -98,7 +98,7 @@ class Parameters:
                 raise InputError(
                     f"the text has over {limit} tokens; set truncation=True, or guard=True"
                 )
-        summary = summarizer.read(document, options, threads).summarize().text
+        summary = summarizer.read(document, options, threads, for_text_alone=True).summarize().text
         return {
             "summary_text": join_punctuation(summary)
             if self.clean_up_tokenization_spaces

@@ -23,7 +23,7 @@ Convert = Callable[[Checkpoint, Path, int | None], None]
 WEIGHT_LIMITS = (127, 63)
 
 # Raise this when a graph changes: older conversions are then made again.
-GRAPH_VERSION = 4
+GRAPH_VERSION = 5
 
 log = logging.getLogger(__name__)
 

@@ -38,6 +38,14 @@ class Graph:
         self.proto.node.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
         return result
 
+    def split(self, value: str, parts: int) -> list[str]:
+        """Along the last axis."""
+        results = [next(self._names) for _ in range(parts)]
+        self.proto.node.append(
+            helper.make_node("Split", [value], results, axis=-1, num_outputs=parts)
+        )
+        return results
+
     def _constant(self, array: np.ndarray) -> str:
         name = next(self._names)
         if array.nbytes < 16 * _PAGE:

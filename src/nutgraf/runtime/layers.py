@@ -88,15 +88,29 @@ class Layers:
             weight = (weight.reshape(-1, len(left.turn)) @ left.turn).reshape(weight.shape)
         scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / self.weight_limit
         quantized = np.rint(weight / scales[:, None]).astype(np.int8).T
-        step, zero_point = np.float32(1 / (255 - left.zero_point)), np.uint8(left.zero_point)
-        unscaled = op("MatMulIntegerToFloat", left.values, quantized, step, scales, zero_point)
-        return op("Mul", unscaled, left.peaks)
+        # Its schema has one scale for the left side, but its CPU kernel takes one for each row.
+        return op(
+            "MatMulIntegerToFloat",
+            left.values,
+            quantized,
+            left.peaks,
+            scales / np.float32(255 - left.zero_point),
+            np.uint8(left.zero_point),
+        )
 
     def linear(self, left: Operand, name: str) -> str:
-        product = self.product(left, self.weights[f"{name}.weight"])
-        if not self.has_biases:
-            return product
-        return self.graph.op("Add", product, self.weights[f"{name}.bias"])
+        return self._stacked(left, [name])
+
+    def linears(self, left: Operand, names: Sequence[str]) -> list[str]:
+        """Of equal sizes, in one product. That pays for a few tokens, where each step costs."""
+        return self.graph.split(self._stacked(left, names), len(names))
+
+    def _stacked(self, left: Operand, names: Sequence[str]) -> str:
+        def joined(part: str) -> np.ndarray:
+            return np.concatenate([self.weights[f"{name}.{part}"] for name in names])
+
+        product = self.product(left, joined("weight"))
+        return self.graph.op("Add", product, joined("bias")) if self.has_biases else product
 
     def embed(self, token_table: np.ndarray, position_table: np.ndarray, norm: str) -> str:
         """Adds the inputs `tokens` and `positions`, each (1, tokens), to the graph."""
@@ -134,17 +148,6 @@ class Layers:
         context = op("MatMul", value, op("Softmax", op("MatMul", key, query), axis=2))
         return op("Reshape", op("Transpose", context, perm=[0, 3, 1, 2]), np.array([0, 0, -1]))
 
-    def query_key_value(
-        self, states: str, prefix: str, names: LayerNames, *, also_seen: str = ""
-    ) -> list[str]:
-        """The tokens of `also_seen` give keys and values, but no queries."""
-        own = self.operand(states)
-        seen = (
-            self.operand(self.graph.op("Concat", states, also_seen, axis=1)) if also_seen else own
-        )
-        parts = (own, names.query), (seen, names.key), (seen, names.value)
-        return [self.linear(left, prefix + name) for left, name in parts]
-
     def finish_attention(self, context: str, states: str, prefix: str, names: LayerNames) -> str:
         projected = self.linear(self.operand(context), prefix + names.attention_out)
         return self.add_and_norm(projected, states, prefix + names.attention_norm)
@@ -160,7 +163,12 @@ class Layers:
     def encoder_layer(
         self, states: str, prefix: str, names: LayerNames, *, also_seen: str = ""
     ) -> str:
-        context = self.attend(*self.query_key_value(states, prefix, names, also_seen=also_seen))
+        """The tokens of `also_seen` give keys and values, but no queries."""
+        own = seen = self.operand(states)
+        if also_seen:
+            seen = self.operand(self.graph.op("Concat", states, also_seen, axis=1))
+        parts = (own, names.query), (seen, names.key), (seen, names.value)
+        context = self.attend(*(self.linear(left, prefix + name) for left, name in parts))
         states = self.finish_attention(context, states, prefix, names)
         return self.feed_forward(states, prefix, names)
 

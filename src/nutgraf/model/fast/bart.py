@@ -69,7 +69,8 @@ def _decoder(layers: Layers, config: Mapping[str, Any], states: str) -> None:
     attention = DecoderAttention(layers, bias, (config["d_model"] // layers.heads) ** -0.5)
     for index in range(config["decoder_layers"]):
         prefix = f"decoder.layers.{index}."
-        context = attention.to_summary(index, *layers.query_key_value(states, prefix, _SELF))
+        names = [prefix + name for name in (_SELF.query, _SELF.key, _SELF.value)]
+        context = attention.to_summary(index, *layers.linears(layers.operand(states), names))
         states = layers.finish_attention(context, states, prefix, _SELF)
         query = layers.linear(layers.operand(states), prefix + _CROSS.query)
         states = layers.finish_attention(attention.to_source(index, query), states, prefix, _CROSS)

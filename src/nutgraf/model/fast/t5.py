@@ -95,7 +95,7 @@ class _Stack:
 
     def _query_key_value(self, block: str) -> list[str]:
         left = self._operand(self._normed(f"{block}layer.0."))
-        return [self._layers.linear(left, block + _SELF + name) for name in "qkv"]
+        return self._layers.linears(left, [block + _SELF + name for name in "qkv"])
 
     def _add_context(self, context: str, prefix: str) -> None:
         self._add(context, self._config["num_heads"] * self._config["d_kv"], f"{prefix}o")
