@@ -1,6 +1,7 @@
 """Time each reader, writer and command on a small and a large input, to find what grows badly."""
 
 import html
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -111,6 +112,29 @@ def cases(inputs: Inputs) -> dict[str, tuple[Case, int, int]]:
     }
 
 
+def gru_cases(data: Path, folder: Path) -> dict[str, tuple[Case, int, int]]:
+    """On Gigaword's sentences. The model that summarizes is the last one trained."""
+    model, config = folder / "gru", Path(__file__).parents[1] / "configs/small-gru.toml"
+
+    def training(pairs: int) -> Callable[[], object]:
+        shutil.rmtree(model, ignore_errors=True)
+        changes = [
+            f"data.{part}={data}/gigaword/{part}.jsonl.gz" for part in ("train", "validation")
+        ]
+        changes += [f"data.train_limit={pairs}", "data.validation_limit=20", "training.epochs=1"]
+        changes += [f"backbone.word_vectors={data}/formats/glove.6B.50d.top20k.txt.gz"]
+        return command("train", config, *(f"--set={c}" for c in [*changes, f"output={model}"]))
+
+    def summarizing(texts: int) -> Callable[[], object]:
+        table = data / "gigaword/test.jsonl.gz"
+        return command("summarize", table, "--model", model, "--limit", texts)
+
+    return {
+        "nutgraf train, a small GRU": (training, 20, 1000),
+        "nutgraf summarize, that GRU": (summarizing, 2, 200),
+    }
+
+
 def _count_rows(path: Path) -> int:
     return sum(1 for _ in read_rows(path, "document"))
 
@@ -120,9 +144,10 @@ def main() -> None:
     arguments.add_argument("--only", default="", help="cases whose name has this")
     args = arguments.parse_args()
     print_setup()
-    inputs = Inputs(read_set(args.data, "cnn/test"), args.work / "breadth")
-    print("\n| Work | Articles | Seconds | Milliseconds for each further one |\n|---|---|---|---|")
-    for name, (case, few, many) in cases(inputs).items():
+    folder = args.work / "breadth"
+    inputs = Inputs(read_set(args.data, "cnn/test"), folder)
+    print("\n| Work | Texts | Seconds | Milliseconds for each further one |\n|---|---|---|---|")
+    for name, (case, few, many) in (cases(inputs) | gru_cases(args.data, folder)).items():
         if args.only in name:
             case(few)()  # loads what is loaded once
             small, large = seconds(case(few)), seconds(case(many))
