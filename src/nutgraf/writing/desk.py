@@ -1,6 +1,7 @@
 """What every way of writing a guarded summary works with."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -39,6 +40,13 @@ class Desk:
         self.salience: dict[int, float] = {}
         """Of every sentence, once a writer has weighed them."""
         self.dropped = 0
+
+    def cleared(self) -> "Desk":
+        """For another summary of the same text."""
+        desk = copy(self)
+        desk.manuscript, desk.dropped = Manuscript(self.judge, self.brief.budget), 0
+        desk.salience = dict(self.salience)
+        return desk
 
     @cached_property
     def lengths(self) -> list[int]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from nutgraf.citing import cited
 from nutgraf.decoding.length import UNLIMITED, Budget
@@ -30,33 +31,43 @@ def is_one_passage(document: Document, vocabulary: Vocabulary) -> bool:
     return len(vocabulary.tokens(text)) < 0.95 * LONG_TOKENS
 
 
-def write_guarded(
-    generator: Generator, source: Source, options: Options, targets: Sequence[Target] = ()
-) -> Summary:
-    document, count = source.document, len(source.places)
-    text = document.text.strip()
-    if document.is_blanked or document.files:
-        text = "\n".join(map(document.sentence_text, range(count)))
-    asked = Budget(options.max_words or UNLIMITED, len(text), options.sentences or UNLIMITED)
-    if longest := options.search.get("max_length"):
-        tokens_of = generator.backbone.vocabulary.tokens
-        asked = replace(
-            asked, tokens=longest - _FRAME, count_tokens=lambda s: len(tokens_of(f" {s}"))
-        )
-    if _TOO_SHORT_TO_SHORTEN.fits(text) and asked.fits(text) and count <= asked.sentences:
-        whole = (
-            cited(document, document.sentence_text(i), [i], extracted=True) for i in range(count)
-        )
-        return Summary(text, tuple(whole))
-    desk = Desk(
-        generator, source, options, replace(asked, words=min(asked.words, count_words(text)))
-    )
-    parts, tokens = document.parts, sum(desk.lengths)
-    if targets:
-        weigh_sections(desk, parts, math.ceil(math.sqrt(tokens / LONG_TOKENS)))
-        write_focused(desk, targets)
-    elif tokens > LONG_TOKENS or len(parts) > 1:
-        write_long(desk, parts)
-    else:
-        write_short(desk)
-    return desk.summary()
+class GuardedWriter:
+    """For one text. However many focused summaries it writes, it weighs the text once."""
+
+    def __init__(self, generator: Generator, source: Source, options: Options) -> None:
+        self._document, count = source.document, len(source.places)
+        text = source.document.text.strip()
+        if source.document.is_blanked or source.document.files:
+            text = "\n".join(map(source.document.sentence_text, range(count)))
+        asked = Budget(options.max_words or UNLIMITED, len(text), options.sentences or UNLIMITED)
+        if longest := options.search.get("max_length"):
+            tokens_of = generator.backbone.vocabulary.tokens
+            asked = replace(
+                asked, tokens=longest - _FRAME, count_tokens=lambda s: len(tokens_of(f" {s}"))
+            )
+        stays = _TOO_SHORT_TO_SHORTEN.fits(text) and asked.fits(text) and count <= asked.sentences
+        self._whole_text = text if stays else None
+        budget = replace(asked, words=min(asked.words, count_words(text)))
+        self._desk = Desk(generator, source, options, budget)
+
+    def write(self, targets: Sequence[Target] = ()) -> Summary:
+        document, parts = self._document, self._document.parts
+        if self._whole_text is not None:
+            every = range(len(document.sentences))
+            whole = (cited(document, document.sentence_text(i), [i], extracted=True) for i in every)
+            return Summary(self._whole_text, tuple(whole))
+        desk = (self._weighed_desk if targets else self._desk).cleared()
+        if targets:
+            write_focused(desk, targets)
+        elif sum(desk.lengths) > LONG_TOKENS or len(parts) > 1:
+            write_long(desk, parts)
+        else:
+            write_short(desk)
+        return desk.summary()
+
+    @cached_property
+    def _weighed_desk(self) -> Desk:
+        desk = self._desk.cleared()
+        count = math.ceil(math.sqrt(sum(desk.lengths) / LONG_TOKENS))
+        weigh_sections(desk, self._document.parts, count)
+        return desk
