@@ -126,6 +126,8 @@ def gru_cases(data: Path, folder: Path) -> dict[str, tuple[Case, int, int]]:
         return command("train", config, *(f"--set={c}" for c in [*changes, f"output={model}"]))
 
     def summarizing(texts: int) -> Callable[[], object]:
+        if not model.exists():
+            training(20)()
         table = data / "gigaword/test.jsonl.gz"
         return command("summarize", table, "--model", model, "--limit", texts)
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src/nutgraf"
 # A part may import only those before it.
-ORDER = """errors extras schema options documents runtime kb entities summary citing grounding model
-decoding writing reading checking summarizer offline views jobs pipelines training evaluation server
-cli __main__""".split()
+ORDER = """errors extras memo schema options documents runtime kb entities summary citing grounding
+model decoding writing reading checking summarizer offline views jobs pipelines training evaluation
+server cli __main__""".split()
 PLAIN_DATA = {"nutgraf.decoding.settings"}
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from nutgraf.citing import located
 from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.entity import Entity
 from nutgraf.grounding.source import Source
+from nutgraf.memo import memoized
 from nutgraf.model.head import with_gates
 from nutgraf.options import Options
 from nutgraf.summary import Summary
@@ -35,11 +35,11 @@ class Reading:
         annotation, entities = self._gated
         return replace(summary, entities=entities, annotation=annotation)
 
-    @cached_property
+    @memoized
     def _writer(self) -> GuardedWriter:
         return GuardedWriter(self.generator, self.source, self.options)
 
-    @cached_property
+    @memoized
     def _gated(self) -> tuple[Annotation, tuple[Entity, ...]]:
         annotation = self.source.annotation
         annotation = replace(annotation, entities=with_gates(annotation, self.generator.heads))

@@ -4,11 +4,11 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from nutgraf.entities.entity import Entity
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import Kind, Term
+from nutgraf.memo import memoized
 
 _CANDIDATE_SENTENCES = 6
 _PATHS = 12
@@ -42,7 +42,7 @@ class Alignment:
         place = self.places[index]
         return None if place is None else self.source.entity_of(self.source.terms[place])
 
-    @cached_property
+    @memoized
     def used(self) -> dict[int, list[int]]:
         """From each source sentence to the positions of the content that it gave."""
         used = defaultdict(list)
@@ -50,7 +50,7 @@ class Alignment:
             used[self.source.sentence_of[place]].append(index)
         return dict(used)
 
-    @cached_property
+    @memoized
     def main_sentence(self) -> int:
         return max(
             self.used, key=lambda s: sum(self.terms[i].kind is not Kind.NAME for i in self.used[s])

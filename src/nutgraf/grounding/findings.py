@@ -7,13 +7,13 @@ of "President Ana Lund", where the source has "Ms Lund", only "Ana" is marked.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby, pairwise
 
 from nutgraf.documents.english import MONTHS, SPEECH_VERBS, TITLES, words
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.support import Judge
 from nutgraf.grounding.terms import Kind, Term, name_runs
+from nutgraf.memo import memoized
 
 # These make a sentence bad, but not untrue.
 _OF_STYLE = {
@@ -131,14 +131,14 @@ class Examiner:
             return bool((after | before) - {""})
         return "" not in after and "" not in before
 
-    @cached_property
+    @memoized
     def _roots(self) -> set[str]:
         """Places and peoples: "Germany" vouches for "German", but "Ana" not for "Anna"."""
         source = self._source
         entities = ((term, source.entity_of(term)) for term in source.terms)
         return {_root(term) for term, e in entities if e and e.type in ("LOCATION", "MISC")}
 
-    @cached_property
+    @memoized
     def _neighbours(self) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
         """The keys after and before each word within the source's names. "" stands for none."""
         source = self._source

@@ -53,9 +53,10 @@ class Vocabulary:
         tokenizer.add_special_tokens(known)
         if checkpoint.config["model_type"] != "t5":
             return cls(tokenizer, prefix=checkpoint.task_prefix)
-        # As transformers does. FLAN-T5's own file would make a token of a final line break.
-        steps = [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
-        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
+        if isinstance(tokenizer.model, models.Unigram):
+            # As transformers does. FLAN-T5's own file would make a token of a final line break.
+            steps = [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+            tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
         is_loose = bool(checkpoint.tokenizer_config.get("clean_up_tokenization_spaces"))
         return cls(tokenizer, prefix=checkpoint.task_prefix, joins_punctuation=is_loose)
 

@@ -84,9 +84,7 @@ class Checkpoint:
         if gathered_folder(folder, TAGGER_MODEL).exists():
             raise ModelError(f"{name} is from `nutgraf download`; set {GATHERED_VARIABLE}={name}")
         if (folder / DESCRIPTION_FILE).exists() and not (folder / "model.safetensors").exists():
-            raise ModelError(
-                f"{name} has no weights yet: its training has not yet gained on its start"
-            )
+            raise ModelError(f"{name} has no weights yet: its training has not saved a model")
         if not (folder / "config.json").exists():
             raise ModelError(f"{name} is not a model: it has no config.json")
         if not any(folder.glob("model*.safetensors")):

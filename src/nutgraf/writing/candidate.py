@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 from nutgraf.documents.document import count_words
 from nutgraf.documents.english import POINTS_BACK, words
@@ -10,6 +9,7 @@ from nutgraf.documents.sentences import has_ending
 from nutgraf.grounding.alignment import Alignment
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import name_runs
+from nutgraf.memo import memoized
 
 _PERSONAL = words("he she they his her their")
 _MOST_SHARED = 0.6  # of the shorter sentence's content, past which two say the same
@@ -36,15 +36,15 @@ class Candidate:
         alignment = Alignment(source, text, source.sentence_terms(index), source.places[index])
         return cls(alignment, text, (index,), (index,), extracted=True)
 
-    @cached_property
+    @memoized
     def words(self) -> int:
         return count_words(self.text)
 
-    @cached_property
+    @memoized
     def keys(self) -> Counter[str]:
         return Counter(term.key for term in self.alignment.terms)
 
-    @cached_property
+    @memoized
     def content(self) -> frozenset[str]:
         return frozenset(term.key for term in self.alignment.terms if term.is_content)
 
@@ -56,7 +56,7 @@ class Candidate:
     def opens_with_person(self) -> bool:
         return self.points_back and self.alignment.terms[0].lower in _PERSONAL
 
-    @cached_property
+    @memoized
     def subject(self) -> frozenset[str]:
         """The first name in it, if any."""
         terms = self.alignment.terms

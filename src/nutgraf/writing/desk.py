@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
 
 from nutgraf.decoding.length import Budget
 from nutgraf.errors import InputError
 from nutgraf.grounding.checks.form import is_complete
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.support import Judge
+from nutgraf.memo import memoized
 from nutgraf.options import Options
 from nutgraf.summary import Summary
 from nutgraf.writing.candidate import Candidate
@@ -48,7 +48,7 @@ class Desk:
         desk.salience = dict(self.salience)
         return desk
 
-    @cached_property
+    @memoized
     def lengths(self) -> list[int]:
         """Each sentence's tokens."""
         tokens, document = self.generator.backbone.vocabulary.tokens, self.source.document

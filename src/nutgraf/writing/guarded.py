@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from nutgraf.citing import cited
 from nutgraf.decoding.length import UNLIMITED, Budget
 from nutgraf.documents.document import Document, count_words
 from nutgraf.grounding.source import Source
+from nutgraf.memo import memoized
 from nutgraf.model.vocabulary import Vocabulary
 from nutgraf.options import Options
 from nutgraf.summary import Summary
@@ -65,7 +65,7 @@ class GuardedWriter:
             write_short(desk)
         return desk.summary()
 
-    @cached_property
+    @memoized
     def _weighed_desk(self) -> Desk:
         desk = self._desk.cleared()
         count = math.ceil(math.sqrt(sum(desk.lengths) / LONG_TOKENS))

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from nutgraf.documents.english import POINTS_BACK, SPEECH_VERBS, words
 from nutgraf.entities.salience import earliness
 from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import Kind
+from nutgraf.memo import memoized
 from nutgraf.runtime.scorer import WEIGHTS_FOLDER, chance, shipped
 
 WORD_COUNTS_PATH = WEIGHTS_FOLDER / "word_counts.json"
@@ -42,12 +43,12 @@ class Importance:
     source: Source
     section: range
 
-    @cached_property
+    @memoized
     def words(self) -> dict[Use, float]:
         chances = chance(self.word_features(), shipped("word_salience"))
         return dict(zip(self.uses, chances.tolist(), strict=True))
 
-    @cached_property
+    @memoized
     def sentences(self) -> dict[int, float]:
         """Boilerplate has 0, and so has a sentence that came before."""
         scores = chance(self.sentence_features(), shipped("sentence_salience")).tolist()
@@ -58,11 +59,11 @@ class Importance:
             seen.add(text)
         return weights
 
-    @cached_property
+    @memoized
     def uses(self) -> list[Use]:
         return uses_of(Counter(term.key for term in self._table.terms))
 
-    @cached_property
+    @memoized
     def _table(self) -> "_TermTable":
         return _TermTable(self.source, self.section)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import nlargest
 
 from nutgraf.entities.entity import NAME_TYPES, NUMERIC_TYPES, Entity
@@ -14,6 +14,7 @@ from nutgraf.grounding.source import Source
 from nutgraf.grounding.terms import Kind, Term, read_terms
 from nutgraf.kb.keys import alias_key
 from nutgraf.kb.knowledge_base import KnowledgeBase
+from nutgraf.memo import memoized
 
 _NEAREST = 3
 _REMEMBERED = 400_000  # names, since a watchlist is looked for in every text
@@ -78,7 +79,7 @@ class TargetFinder:
         about = naming | {document.sentence_at(mention.start) for mention in mentions}
         return Target(names[0], frozenset(naming), frozenset(about), frozenset(forms - {()}))
 
-    @cached_property
+    @memoized
     def _by_name(self) -> dict[str, list[Entity]]:
         text, found = self._source.document.text, dict[str, list[Entity]]()
         for entity in self._source.annotation.entities:
@@ -88,7 +89,7 @@ class TargetFinder:
                 found.setdefault(key, []).append(entity)
         return found
 
-    @cached_property
+    @memoized
     def _by_title(self) -> dict[str | None, list[Entity]]:
         return {e.title: [e] for e in self._source.annotation.entities if e.title}
 
