@@ -35,6 +35,8 @@ SUPPORTED = [
 ]
 
 UNSUPPORTED = [
+    ("One fear remains: the rally will peter out.", "A rally remains, says Peter.", "new name"),
+    ("Police may stop and frisk a man.", "Friske: Police may stop a man.", "new name"),
     ("Leeds won the second game, its first win.", "Leeds won 2 games.", "new number"),
     ("Leeds won the game with 2 late goals, and Oslo had only 1.", "Leeds won 2-1.", "new number"),
     ("Ana joined Leeds, and Renk was glad.", "Leeds was glad that Ana renk joined.", "new name"),

@@ -24,7 +24,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 
-_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "er", "ers")
+ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "er", "ers")
 
 _local = threading.local()  # a Stemmer must not be shared between threads
 
@@ -50,5 +50,5 @@ def stem(lower_case_word: str) -> str:
 
 def is_listed(word: str, listed: Container[str]) -> bool:
     """Whether a lower-case word is in a word list, as it is or without its ending."""
-    bases = (word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
+    bases = (word.removesuffix(ending) for ending in ENDINGS if word.endswith(ending))
     return word in listed or any(len(base) > 3 and base in listed for base in (stem(word), *bases))

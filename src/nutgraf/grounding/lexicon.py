@@ -180,7 +180,9 @@ class Lexicon:
                 yield from (lead + short for short in self._shortened(name))
             yield from ([t.spelling] for t in terms if t.opens and t.kind is Kind.WORD)
             # A writer who uses no capitals gives no sign of which words are names.
-            if terms and any(term.opens and term.spelling.islower() for term in terms):
+            # In prose, a small letter after a colon or a quote mark does not show such a writer.
+            openings = terms if source.document.sentences[index].speaker else terms[:1]
+            if any(term.opens and term.spelling.islower() for term in openings):
                 yield from self._uncapitalized(terms)
 
     def _shortened(self, name: list[Term]) -> Iterator[list[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from nutgraf.documents.english import FUNCTION_WORDS, words
-from nutgraf.documents.words import find_words, spelling, stem
+from nutgraf.documents.words import ENDINGS, find_words, spelling, stem
 from nutgraf.entities.annotation import Annotation
 from nutgraf.entities.entity import NAME_TYPES, Entity
 from nutgraf.entities.quantities import NUMBER_WORDS
@@ -33,6 +33,7 @@ class Source:
         entities = annotation.entities
         text = document.text
         written = {spelling(match[0]) for match in find_words(text, 0, len(text))}
+        self._lower_case = {word.lower() for word in written}
         self._ordinary = {stem(word) for word in written if word.islower()}
         self._entity_at = {
             offset: entity
@@ -96,7 +97,9 @@ class Source:
 
     def is_ordinary(self, word: str) -> bool:
         """Whether a summary may open with this lower-cased word as a word, and not as a name."""
-        return word in OPENERS or stem(word) in self._ordinary
+        # A stem is not enough: "Cooke" has that of "cook".
+        is_word = word in self._lower_case or word in self.english or word.endswith(ENDINGS)
+        return word in OPENERS or (is_word and stem(word) in self._ordinary)
 
     def read(self, sentence: str) -> list[Term]:
         """The terms of a summary's sentence."""
