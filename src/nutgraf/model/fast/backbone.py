@@ -56,16 +56,16 @@ class FastBackbone:
         )
 
     def embed(self, tokens: np.ndarray) -> np.ndarray:
-        vectors: np.ndarray = self._embeddings[tokens]
+        table, scale = self._embeddings
+        vectors: np.ndarray = table[tokens] / np.float32(scale)
         return vectors
 
     @cached_property
-    def _embeddings(self) -> np.ndarray:
+    def _embeddings(self) -> tuple[np.ndarray, float]:
         from nutgraf.model.fast.graphs import Tables
 
         tables = Tables(self._checkpoint)
-        scaled: np.ndarray = tables.embeddings() / np.float32(tables.state_scale())
-        return scaled
+        return tables.embeddings(), tables.state_scale()
 
     def warm_up(self, threads: int) -> None:
         for session in (self.encoder, self.decoder, self.output_layer):

@@ -30,7 +30,8 @@ class Tables:
         self.weights = Weights(checkpoint.folder, prefix="model.")
 
     def embeddings(self, side: str | None = None) -> np.ndarray:
-        return self.weights.first_of(*[f"{side}.embed_tokens.weight"] * bool(side), *_EMBEDDINGS)
+        own = [f"{side}.embed_tokens.weight"] if side else []
+        return self.weights.first_of(*own, *_EMBEDDINGS)
 
     def output(self) -> np.ndarray:
         return self.weights.first_of("lm_head.weight", *_EMBEDDINGS)

@@ -1,7 +1,6 @@
 """T5 and T5 1.1, which FLAN-T5 is, as graphs. Its norms come first, and it has no biases."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +28,8 @@ class _Stack:
         self._graph, self._side, self._config = graph, side, checkpoint.config
         self._tables = Tables(checkpoint)
         epsilon = self._config.get("layer_norm_epsilon", 1e-6)
-        layers = Layers(
-            graph, self._tables.weights, self._config["num_heads"], epsilon, weight_limit
-        )
-        self._layers = replace(layers, has_biases=False)
+        weights, heads = self._tables.weights, self._config["num_heads"]
+        self._layers = Layers(graph, weights, heads, epsilon, weight_limit, has_biases=False)
         self._reach: int = self._config.get("relative_attention_max_distance", 128)
         self._positions = graph.input("positions", np.int64)
         self._states = graph.op(
